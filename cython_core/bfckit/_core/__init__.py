@@ -1,0 +1,1 @@
+"""The compiled core: every per-allocation and per-byte loop."""

@@ -1,0 +1,32 @@
+"""Builds the Cython core and joins it with the Python package into one distribution."""
+
+import os
+from pathlib import Path
+
+from Cython.Build import cythonize
+from setuptools import Extension, find_packages, setup
+
+CORE = Path("cython_core/bfckit/_core")
+DIRECTIVES = {
+    "language_level": 3,
+    "auto_pickle": False,
+    "boundscheck": False,
+    "wraparound": False,
+    "cdivision": True,
+    "initializedcheck": False,
+}
+
+extensions = [
+    Extension(f"bfckit._core.{source.stem}", [source.as_posix()]) for source in sorted(CORE.glob("*.pyx"))
+]
+
+setup(
+    packages=[*find_packages("python", include=["bfckit*"]), "bfckit._core"],
+    package_dir={"bfckit": "python/bfckit", "bfckit._core": CORE.as_posix()},
+    package_data={"": ["py.typed", "*.pyi", "*.pxd", "data/*"]},
+    include_package_data=False,
+    ext_modules=cythonize(
+        extensions, build_dir="build/cython", include_path=["cython_core"], compiler_directives=DIRECTIVES
+    ),
+    options={"build_ext": {"parallel": os.cpu_count()}},
+)
