@@ -1,0 +1,1 @@
+"""Records the corpus with the installed TensorFlow. Nothing here uses bfckit."""
