@@ -1,11 +1,15 @@
 """One moment of one allocator."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bfckit.model.labels import Labels
+
+if TYPE_CHECKING:
+    from bfckit._generated.memory_v1 import MemoryDump
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,16 +60,29 @@ class Heap:
     def pool_bytes(self) -> int:
         return int(self.size.sum())
 
+    # Multiplying by a mask is several times as fast as NumPy's `where=` when used and free chunks alternate.
+
     @property
     def in_use_bytes(self) -> int:
-        return int(self.size.sum(where=self.in_use))
+        return int((self.size * self.in_use).sum())
 
     @property
     def largest_free_bytes(self) -> int:
-        return int(self.size.max(where=~self.in_use, initial=0))
+        return int((self.size * ~self.in_use).max(initial=0))
 
     @property
     def padding_bytes(self) -> int | None:
         if self.requested_size is None:
             return None
-        return self.in_use_bytes - int(self.requested_size.sum(where=self.in_use))
+        return self.in_use_bytes - int((self.requested_size * self.in_use).sum())
+
+    def to_dump_bytes(self) -> bytes:
+        """Return the heap as the file that TensorFlow would write. A dump has no limit and no regions."""
+        from bfckit.model.memory_dump import dump_bytes
+
+        return dump_bytes(self)
+
+    def to_memory_dump(self) -> "MemoryDump":
+        from bfckit._generated.memory_v1 import MemoryDump
+
+        return MemoryDump.parse_from(self.to_dump_bytes())

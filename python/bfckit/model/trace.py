@@ -1,12 +1,14 @@
 """The events of one allocator, in order."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from bfckit._core.errors import InputError
 from bfckit.model.labels import Labels
+from bfckit.sizes import MAX_SIZE, format_size
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -56,12 +58,41 @@ class Trace:
 
     @classmethod
     def from_arrays(cls, ids: ArrayLike, sizes: ArrayLike) -> "Trace":
-        """Return the trace in which event `i` allocates `sizes[i]` bytes as `ids[i]`; size 0 frees that id."""
-        keys, size = np.asarray(ids), np.array(sizes, dtype=np.int64)
+        """Return the trace in which event `i` allocates `sizes[i]` bytes as `ids[i]`, or frees it if 0.
+
+        An id may be used again once it is freed.
+        """
+        from bfckit._core.event_order import link_frees
+
+        keys, size = _whole_numbers(ids, "ids"), _whole_numbers(sizes, "sizes")
         if len(keys) != len(size):
-            raise InputError(f"there are {len(keys)} ids but {len(size)} sizes")
-        order = np.argsort(keys, kind="stable")
-        freed = size[order] == 0
-        origin = np.full(len(size), -1)
-        origin[order[freed]] = np.roll(order, 1)[freed]
+            raise InputError(f"there are {len(keys):,} ids but {len(size):,} sizes")
+        if len(size) and not 0 <= int(size.min()) <= int(size.max()) <= MAX_SIZE:
+            row = int(size.argmin() if size.min() < 0 else size.argmax())
+            raise InputError(f"event {row} has size {size[row]}; a size is from 0 to {format_size(MAX_SIZE)}")
+        size = size.astype(np.int64)
+        origin, conflict = link_frees(keys.astype(np.uint64), size)
+        if conflict is not None:
+            raise InputError(_describe_conflict(keys, size, conflict))
         return cls(size=size, origin=origin)
+
+
+def _whole_numbers(values: ArrayLike, name: str) -> NDArray[Any]:
+    try:
+        array = np.asarray(values)
+    except ValueError as error:
+        raise InputError(f"{name} must be a flat sequence of whole numbers") from error
+    if array.ndim != 1:
+        raise InputError(f"{name} must be a flat sequence of whole numbers, not of shape {array.shape}")
+    if len(array) and array.dtype.kind not in "iu":
+        raise InputError(f"{name} must be whole numbers of at most 64 bits, not {array.dtype} values")
+    return array
+
+
+def _describe_conflict(ids: NDArray[Any], size: NDArray[np.int64], row: int) -> str:
+    earlier = np.flatnonzero(ids[:row] == ids[row])
+    if size[row]:
+        return f"event {row} allocates id {ids[row]}, which is still live from event {earlier[-1]}"
+    if len(earlier):
+        return f"event {row} frees id {ids[row]}, which event {earlier[-1]} already freed"
+    return f"event {row} frees id {ids[row]}, which was never allocated"

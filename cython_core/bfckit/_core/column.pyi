@@ -1,0 +1,6 @@
+from typing import Any
+
+class Column:
+    @property
+    def array(self) -> Any: ...
+    def __init__(self, array: Any) -> None: ...

@@ -1,0 +1,62 @@
+"""Tells what a file is from its first bytes."""
+
+import re
+from enum import Enum
+
+from bfckit._core.wire import first_fields
+
+_FIELDS_TO_TRY = 64
+_BINARY = re.compile(rb"[\x00-\x06\x0e-\x1a\x1c-\x1f]")
+_UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
+_ARCHIVE = re.compile(rb"PK\x03\x04|.{257}ustar", re.DOTALL)
+
+
+class Kind(Enum):
+    DUMP = "a memory dump"
+    PROFILE = "a profile"
+    RUN_METADATA = "a RunMetadata"
+    TEXT = "text"
+    ARCHIVE = "a zip or tar archive that must be unpacked first"
+    FRAGMENT = "too little of a protobuf message to tell which"
+    OTHER = "something else"
+
+
+def identify(head: bytes) -> Kind:
+    """Protobuf files have no signature, so each is known by the shape of a part that only it has."""
+    fields = first_fields(head, _FIELDS_TO_TRY)
+    if head.startswith(_UTF16_MARKS) or not _BINARY.search(head[:4096]):
+        return Kind.TEXT
+    if _ARCHIVE.match(head):
+        return Kind.ARCHIVE
+    for number, value in fields:
+        kind = _kind_with_part(
+            number, first_fields(value, _FIELDS_TO_TRY) if isinstance(value, bytes) else []
+        )
+        if kind is not None:
+            return kind
+    return Kind.FRAGMENT if len(head) < 256 and head.startswith(b"\n") else Kind.OTHER
+
+
+def _kind_with_part(number: int, part: list[tuple[int, int | bytes]]) -> Kind | None:
+    numbers = {inner for inner, value in part if isinstance(value, int)}
+    strings = {inner: value for inner, value in part if isinstance(value, bytes)}
+    is_bin_summary = number == 2 and numbers and max(numbers) <= 5 and not strings
+    is_chunk = number == 3 and 2 in numbers and not strings.keys() & {1, 2, 3, 4}
+    if is_bin_summary or is_chunk:
+        return Kind.DUMP
+    if number == 1 and _is_device(strings.get(1, b"")):
+        return Kind.RUN_METADATA
+    is_plane = number == 1 and 1 not in strings and not numbers & {2, 3, 4, 5, 6}
+    if is_plane and (_is_name(strings.get(2, b"")) or 3 in strings):
+        return Kind.PROFILE
+    return None
+
+
+def _is_device(part: bytes) -> bool:
+    return any(
+        number == 1 and isinstance(name, bytes) and name[:1] == b"/" for number, name in first_fields(part, 1)
+    )
+
+
+def _is_name(text: bytes) -> bool:
+    return bool(text) and not _BINARY.search(text)
