@@ -223,7 +223,7 @@ class IncidentOrBuilder(_runtime.MessageOrBuilder, Protocol):
 
     @property
     def occurrences(self) -> int | None:
-        """How many times the same failure was seen."""
+        """How many times the same request failed. Absent where the evidence does not say."""
 
     @property
     def requested_bytes(self) -> int | None:
@@ -314,13 +314,13 @@ class IncidentOrBuilder(_runtime.MessageOrBuilder, Protocol):
     def get_occurrences(self) -> int:
         """Returns `occurrences`, or its default.
 
-        How many times the same failure was seen.
+        How many times the same request failed. Absent where the evidence does not say.
         """
 
     def has_occurrences(self) -> bool:
         """Tells whether `occurrences` is present.
 
-        How many times the same failure was seen.
+        How many times the same request failed. Absent where the evidence does not say.
         """
 
     def get_requested_bytes(self) -> int:
@@ -596,13 +596,13 @@ class Incident(_runtime.Message[Incident.Builder], IncidentOrBuilder):
         def set_occurrences(self, value: int) -> Incident.Builder:
             """Sets `occurrences`.
 
-            How many times the same failure was seen.
+            How many times the same request failed. Absent where the evidence does not say.
             """
 
         def clear_occurrences(self) -> Incident.Builder:
             """Resets `occurrences`.
 
-            How many times the same failure was seen.
+            How many times the same request failed. Absent where the evidence does not say.
             """
 
         def set_requested_bytes(self, value: int) -> Incident.Builder:
@@ -1154,7 +1154,7 @@ class ReplayOrBuilder(_runtime.MessageOrBuilder, Protocol):
 
     @property
     def fits(self) -> bool | None:
-        """Whether every request was met."""
+        """Whether every request was met, and the earlier peak, if there is one, is within the limit."""
 
     @property
     def allocation_count(self) -> int | None:
@@ -1204,16 +1204,32 @@ class ReplayOrBuilder(_runtime.MessageOrBuilder, Protocol):
     def assumptions(self) -> Sequence[str]:
         """What the trace does not show and the replay had to assume, one sentence each."""
 
+    @property
+    def earlier_peak_bytes(self) -> int | None:
+        """The most that was in use before the trace's first event. Absent if the trace begins at the
+        start.
+        """
+
+    @property
+    def first_failure_bytes(self) -> int | None:
+        """The first failed request, before rounding."""
+
+    @property
+    def approximate(self) -> bool | None:
+        """Whether the answer is an estimate, because the recorded run could not be reproduced from its
+        start.
+        """
+
     def get_fits(self) -> bool:
         """Returns `fits`, or its default.
 
-        Whether every request was met.
+        Whether every request was met, and the earlier peak, if there is one, is within the limit.
         """
 
     def has_fits(self) -> bool:
         """Tells whether `fits` is present.
 
-        Whether every request was met.
+        Whether every request was met, and the earlier peak, if there is one, is within the limit.
         """
 
     def get_allocation_count(self) -> int:
@@ -1390,6 +1406,46 @@ class ReplayOrBuilder(_runtime.MessageOrBuilder, Protocol):
         What the trace does not show and the replay had to assume, one sentence each.
         """
 
+    def get_earlier_peak_bytes(self) -> int:
+        """Returns `earlier_peak_bytes`, or its default.
+
+        The most that was in use before the trace's first event. Absent if the trace begins at the
+        start.
+        """
+
+    def has_earlier_peak_bytes(self) -> bool:
+        """Tells whether `earlier_peak_bytes` is present.
+
+        The most that was in use before the trace's first event. Absent if the trace begins at the
+        start.
+        """
+
+    def get_first_failure_bytes(self) -> int:
+        """Returns `first_failure_bytes`, or its default.
+
+        The first failed request, before rounding.
+        """
+
+    def has_first_failure_bytes(self) -> bool:
+        """Tells whether `first_failure_bytes` is present.
+
+        The first failed request, before rounding.
+        """
+
+    def get_approximate(self) -> bool:
+        """Returns `approximate`, or its default.
+
+        Whether the answer is an estimate, because the recorded run could not be reproduced from its
+        start.
+        """
+
+    def has_approximate(self) -> bool:
+        """Tells whether `approximate` is present.
+
+        Whether the answer is an estimate, because the recorded run could not be reproduced from its
+        start.
+        """
+
 class Replay(_runtime.Message[Replay.Builder], ReplayOrBuilder):
     """A trace run again on bfckit's allocator. If it does not fit, its first failure is the report's
     incident.
@@ -1401,13 +1457,13 @@ class Replay(_runtime.Message[Replay.Builder], ReplayOrBuilder):
         def set_fits(self, value: bool) -> Replay.Builder:
             """Sets `fits`.
 
-            Whether every request was met.
+            Whether every request was met, and the earlier peak, if there is one, is within the limit.
             """
 
         def clear_fits(self) -> Replay.Builder:
             """Resets `fits`.
 
-            Whether every request was met.
+            Whether every request was met, and the earlier peak, if there is one, is within the limit.
             """
 
         def set_allocation_count(self, value: int) -> Replay.Builder:
@@ -1620,6 +1676,46 @@ class Replay(_runtime.Message[Replay.Builder], ReplayOrBuilder):
             """Appends to `assumptions` from UTF-8.
 
             What the trace does not show and the replay had to assume, one sentence each.
+            """
+
+        def set_earlier_peak_bytes(self, value: int) -> Replay.Builder:
+            """Sets `earlier_peak_bytes`.
+
+            The most that was in use before the trace's first event. Absent if the trace begins at the
+            start.
+            """
+
+        def clear_earlier_peak_bytes(self) -> Replay.Builder:
+            """Resets `earlier_peak_bytes`.
+
+            The most that was in use before the trace's first event. Absent if the trace begins at the
+            start.
+            """
+
+        def set_first_failure_bytes(self, value: int) -> Replay.Builder:
+            """Sets `first_failure_bytes`.
+
+            The first failed request, before rounding.
+            """
+
+        def clear_first_failure_bytes(self) -> Replay.Builder:
+            """Resets `first_failure_bytes`.
+
+            The first failed request, before rounding.
+            """
+
+        def set_approximate(self, value: bool) -> Replay.Builder:
+            """Sets `approximate`.
+
+            Whether the answer is an estimate, because the recorded run could not be reproduced from its
+            start.
+            """
+
+        def clear_approximate(self) -> Replay.Builder:
+            """Resets `approximate`.
+
+            Whether the answer is an estimate, because the recorded run could not be reproduced from its
+            start.
             """
 
 @runtime_checkable
