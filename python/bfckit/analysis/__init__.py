@@ -1,0 +1,1 @@
+"""Figures worked out from heaps and traces. Nothing here reads a file or formats text."""
