@@ -9,7 +9,7 @@ from bfckit._core.dump_format cimport (
     CHUNK_REQUESTED_SIZE, CHUNK_SIZE, CHUNK_STEP_ID, DUMP_ALLOCATOR_NAME, DUMP_BIN_SUMMARY, DUMP_CHUNK,
     DUMP_SNAP_SHOT, DUMP_STATS, NO_BIN, SNAP_SHOT_NUMBERS, STATS_NUMBERS, SUMMARY_NUMBERS,
 )
-from bfckit._core.wire cimport VARINT, Field, Span, next_field, scan, span_of, text_of
+from bfckit._core.wire cimport VARINT, Field, Span, next_field, scan, span_of, take_number, text_of
 
 from bfckit._core.errors import InputError
 
@@ -21,9 +21,9 @@ cdef struct Chunk:
     uint64_t freed_at_count
     uint64_t action_count
     uint64_t step_id
-    int32_t bin
+    uint64_t bin
+    uint64_t in_use
     int32_t op_code
-    bint in_use
 
 
 cdef int read_numbers(Span span, uint64_t* numbers, unsigned int count) except -1:
@@ -118,9 +118,15 @@ cdef class _Scanner:
             heed_interrupt(step)
         return 0
 
-    cdef int read_chunk(self, Span span, Py_ssize_t row) except -1:
+    cdef inline int read_chunk(self, Span span, Py_ssize_t row) except -1:
         cdef Field field
-        cdef Chunk chunk = Chunk(0, 0, 0, 0, 0, 0, bin=0, op_code=-1, in_use=False)
+        cdef Chunk chunk = Chunk(0, 0, 0, 0, 0, 0, 0, 0, op_code=-1)
+        # TensorFlow's order first: each of these has branches of its own, which the processor predicts well.
+        take_number(&span, CHUNK_ADDRESS, &chunk.address)
+        take_number(&span, CHUNK_SIZE, &chunk.size)
+        take_number(&span, CHUNK_REQUESTED_SIZE, &chunk.requested_size)
+        take_number(&span, CHUNK_BIN, &chunk.bin)
+        take_number(&span, CHUNK_IN_USE, &chunk.in_use)
         while next_field(&span, &field):
             if field.tag == CHUNK_ADDRESS:
                 chunk.address = field.value
@@ -129,9 +135,9 @@ cdef class _Scanner:
             elif field.tag == CHUNK_REQUESTED_SIZE:
                 chunk.requested_size = field.value
             elif field.tag == CHUNK_BIN:
-                chunk.bin = <int32_t>field.value
+                chunk.bin = field.value
             elif field.tag == CHUNK_IN_USE:
-                chunk.in_use = field.value != 0
+                chunk.in_use = field.value
             elif field.tag == CHUNK_FREED_AT_COUNT:
                 chunk.freed_at_count = field.value
             elif field.tag == CHUNK_ACTION_COUNT:
@@ -140,12 +146,13 @@ cdef class _Scanner:
                 chunk.step_id = field.value
             elif field.tag == CHUNK_OP_NAME:
                 chunk.op_code = self.op_code_of(field.body)
+        chunk.in_use = chunk.in_use != 0
         (<uint64_t*>self.address.data)[row] = chunk.address
         (<uint64_t*>self.size.data)[row] = chunk.size
         # A hole's requested size is left over from an earlier holder.
         (<uint64_t*>self.requested_size.data)[row] = chunk.requested_size * chunk.in_use
         (<uint8_t*>self.in_use.data)[row] = chunk.in_use
-        if (chunk.bin == NO_BIN) > chunk.in_use:
+        if (<int32_t>chunk.bin == NO_BIN) > <bint>chunk.in_use:
             self.unbinned_hole_count += 1
             self.unbinned_hole_row = row
         if chunk.freed_at_count | chunk.action_count | chunk.step_id or chunk.op_code >= 0:

@@ -14,7 +14,7 @@ cdef struct Summary:
 
 
 def summarize_bins(size, in_use, Py_ssize_t gap_row):
-    """Return a row of `BinSummary` fields for each bin. The central gap, if `gap_row` is not -1, is in none."""
+    """Return a row of `BinSummary` fields for each bin. The central gap, at `gap_row`, is in none."""
     cdef Column sizes = column_of(size, "int64", len(size))
     cdef Column used = column_of(in_use, "bool", sizes.length)
     cdef Column table = zeros(BIN_COUNT * SUMMARY_NUMBERS, "int64")

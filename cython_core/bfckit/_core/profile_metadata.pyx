@@ -1,4 +1,4 @@
-"""The names that a plane of an `XSpace` gives to the ids of its events and stats."""
+"""The stats of an `XSpace`, and the names that a plane gives to the ids of its events and stats."""
 
 from bfckit._core.wire cimport READ, read_varint, refuse, text_of
 

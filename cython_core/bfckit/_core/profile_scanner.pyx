@@ -3,12 +3,11 @@
 cimport cython
 from libc.math cimport NAN
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint64_t
-from libc.string cimport memcpy
 
 from bfckit._core cimport profile_format as tags
 from bfckit._core.column cimport Column, heed_interrupt, zeros
 from bfckit._core.int_map cimport IntMap, exchange, look_up
-from bfckit._core.profile_metadata cimport Stat, read_metadata, read_stat
+from bfckit._core.profile_metadata cimport Stat, double_of, read_metadata, read_stat, read_whole, real_of
 from bfckit._core.wire cimport Field, Span, check_text, next_field, scan, span_of, text_of
 
 from bfckit._core.errors import InputError
@@ -36,33 +35,6 @@ cdef struct Event:
     uint16_t recorded  # a bit for each of `numbers`
 
 
-cdef inline double double_of(uint64_t bits) noexcept:
-    cdef double value
-    memcpy(&value, &bits, sizeof(value))
-    return value
-
-
-cdef inline double real_of(Field value) noexcept:
-    if value.tag == tags.STAT_INT64:
-        return <int64_t>value.value
-    if value.tag == tags.STAT_UINT64:
-        return value.value
-    return double_of(value.value) if value.tag == tags.STAT_DOUBLE else NAN
-
-
-cdef inline bint read_whole(Field value, uint64_t* number) noexcept:
-    cdef double real
-    if value.tag in (tags.STAT_INT64, tags.STAT_UINT64):
-        number[0] = value.value
-        return True
-    real = real_of(value)
-    if -9e18 < real < 9e18 and <int64_t>real == real:
-        number[0] = <int64_t>real
-        return True
-    number[0] = 0
-    return False
-
-
 @cython.final
 cdef class _Scanner:
     cdef Py_ssize_t most_rows, count, capacity, step
@@ -80,7 +52,8 @@ cdef class _Scanner:
         self.most_rows = most_rows
         self.columns = {}
         self.lines = []
-        self.text_codes = {name: code for code, name in enumerate((*NUMBER_STATS, *TEXT_STATS, "fragmentation"))}
+        wanted = (*NUMBER_STATS, *TEXT_STATS, "fragmentation")
+        self.text_codes = {name: code for code, name in enumerate(wanted)}
         self.number_codes = IntMap()
 
     def __call__(self, Column data):
@@ -250,5 +223,5 @@ cdef class _Scanner:
 
 
 def scan_profile(data, Py_ssize_t most_rows):
-    """Return the memory events in file order, and the start time and event count of each line that has any."""
+    """Return the memory events in file order, and the start and event count of each line that has any."""
     return scan(_Scanner(most_rows), data)

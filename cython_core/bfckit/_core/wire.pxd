@@ -38,17 +38,15 @@ cdef inline Outcome read_varint(Span* span, uint64_t* value, int most_bytes) noe
     cdef const uint8_t* at = span.at
     cdef uint64_t total = 0
     cdef int index
-    if at != span.end and at[0] < 0x80:
-        value[0] = at[0]
-        span.at = at + 1
-        return READ
-    for index in range(min(most_bytes, span.end - at)):
+    for index in range(most_bytes):  # a constant, so that the compiler unrolls the loop
+        if at + index == span.end:
+            return OVERRUN
         total |= <uint64_t>(at[index] & 0x7F) << (7 * index)
         if at[index] < 0x80:
             value[0] = total
             span.at = at + index + 1
             return READ
-    return OVERRUN if span.end - at < most_bytes else MALFORMED
+    return MALFORMED
 
 
 cdef inline Outcome read_fixed(Span* span, uint64_t* value, int width) noexcept:
@@ -103,3 +101,12 @@ cdef inline bint next_field(Span* span, Field* field) except -1:
     if read_field(span, field) != READ:
         return refuse(start)
     return True
+
+
+cdef inline void take_number(Span* span, uint8_t tag, uint64_t* value) noexcept:
+    """A short cut: read the next field if it is the one expected, and leave all else to `next_field`."""
+    cdef Span rest
+    if span.at != span.end and span.at[0] == tag:
+        rest = Span(span.at + 1, span.end)
+        if read_varint(&rest, value, 10) == READ:
+            span.at = rest.at

@@ -45,7 +45,8 @@ cdef object scan(object scanner, object data):
     cdef const uint8_t* position = rest.at + <size_t>offset
     if _is_cut_at(rest, position):
         raise InputError(
-            f"is cut short: it ends at byte {column.view.len:,}, inside a field that starts at byte {offset:,}"
+            f"is cut short: it ends at byte {column.view.len:,}, "
+            f"inside a field that starts at byte {offset:,}"
         )
     raise InputError(f"is damaged: there is no valid field at byte {offset:,}")
 

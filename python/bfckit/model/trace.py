@@ -33,7 +33,7 @@ class Trace:
     fragmentation: NDArray[np.float64] | None = None
     """`(free - largest hole) / free` within the pool, after the event."""
     time_ps: NDArray[np.int64] | None = None
-    """Picoseconds since the recording began."""
+    """Picoseconds since the start of the earliest thread's recording."""
     op_name: Labels | None = None
     shape: Labels | None = None
     data_type: Labels | None = None
