@@ -7,3 +7,5 @@ plugins:
   - local: [python, schema/plugin/protoc_gen_builders.py]
     out: python/tests/messages/generated_kinds
     strategy: all
+    opt:
+      - runtime_from=bfckit._generated

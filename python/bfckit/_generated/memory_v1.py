@@ -87,7 +87,7 @@ _runtime.add_file(
 )
 
 
-@_runtime.named("bfckit.memory.v1.MemoryDump")
+@_runtime.named("bfckit.memory.v1.MemoryDump", "bfckit")
 class MemoryDump(_runtime.Message):
     """One moment of a BFC allocator's heap, as TensorFlow and JAX write it to TF_BFC_MEMORY_DUMP.
     It holds neither the limit, the failed request nor the boundaries of regions.
@@ -105,7 +105,7 @@ class MemoryDump(_runtime.Message):
     stats = _runtime.Singular("stats", "The allocator's counters at this moment.")
 
 
-@_runtime.named("bfckit.memory.v1.MemAllocatorStats")
+@_runtime.named("bfckit.memory.v1.MemAllocatorStats", "bfckit")
 class MemAllocatorStats(_runtime.Message):
     """An allocator's counters at one moment."""
 
@@ -130,7 +130,7 @@ class MemAllocatorStats(_runtime.Message):
     )
 
 
-@_runtime.named("bfckit.memory.v1.BinSummary")
+@_runtime.named("bfckit.memory.v1.BinSummary", "bfckit")
 class BinSummary(_runtime.Message):
     """Totals over the chunks whose size falls in one bin."""
 
@@ -158,7 +158,7 @@ class BinSummary(_runtime.Message):
     )
 
 
-@_runtime.named("bfckit.memory.v1.MemChunk")
+@_runtime.named("bfckit.memory.v1.MemChunk", "bfckit")
 class MemChunk(_runtime.Message):
     """A contiguous piece of the pool: one allocation, or one hole."""
 
@@ -193,7 +193,7 @@ class MemChunk(_runtime.Message):
     )
 
 
-@_runtime.named("bfckit.memory.v1.SnapShot")
+@_runtime.named("bfckit.memory.v1.SnapShot", "bfckit")
 class SnapShot(_runtime.Message):
     """One point in the history of an allocator's use."""
 
@@ -206,7 +206,7 @@ class SnapShot(_runtime.Message):
     size = _runtime.Singular("size", "Bytes in use after that action.")
 
 
-@_runtime.named("bfckit.memory.v1.RunMetadata")
+@_runtime.named("bfckit.memory.v1.RunMetadata", "bfckit")
 class RunMetadata(_runtime.Message):
     """What a traced run reports. This message is partial: graphs and cost models stay unknown fields."""
 
@@ -215,7 +215,7 @@ class RunMetadata(_runtime.Message):
     step_stats = _runtime.Singular("step_stats", "Timing and memory of the ops that ran.")
 
 
-@_runtime.named("bfckit.memory.v1.StepStats")
+@_runtime.named("bfckit.memory.v1.StepStats", "bfckit")
 class StepStats(_runtime.Message):
     """The ops of one step, by device."""
 
@@ -224,7 +224,7 @@ class StepStats(_runtime.Message):
     dev_stats = _runtime.Repeated("dev_stats", "One entry for each device that took part.")
 
 
-@_runtime.named("bfckit.memory.v1.DeviceStepStats")
+@_runtime.named("bfckit.memory.v1.DeviceStepStats", "bfckit")
 class DeviceStepStats(_runtime.Message):
     """The ops that one device ran during a step."""
 
@@ -238,7 +238,7 @@ class DeviceStepStats(_runtime.Message):
     thread_names = _runtime.Map("thread_names", "A readable name for each thread_id in node_stats.")
 
 
-@_runtime.named("bfckit.memory.v1.NodeExecStats")
+@_runtime.named("bfckit.memory.v1.NodeExecStats", "bfckit")
 class NodeExecStats(_runtime.Message):
     """When one op ran and what it allocated.
     This message is partial: the descriptions of tensors and the kernel's totals stay unknown fields.
@@ -283,7 +283,7 @@ class NodeExecStats(_runtime.Message):
     )
 
 
-@_runtime.named("bfckit.memory.v1.AllocatorMemoryUsed")
+@_runtime.named("bfckit.memory.v1.AllocatorMemoryUsed", "bfckit")
 class AllocatorMemoryUsed(_runtime.Message):
     """What a tracking allocator saw of one op's use of one allocator."""
 
@@ -306,7 +306,7 @@ class AllocatorMemoryUsed(_runtime.Message):
     )
 
 
-@_runtime.named("bfckit.memory.v1.AllocationRecord")
+@_runtime.named("bfckit.memory.v1.AllocationRecord", "bfckit")
 class AllocationRecord(_runtime.Message):
     """One allocation or free that a tracking allocator saw."""
 

@@ -60,7 +60,7 @@ _runtime.add_file(
 )
 
 
-@_runtime.named("bfckit.profile.v1.XSpace")
+@_runtime.named("bfckit.profile.v1.XSpace", "bfckit")
 class XSpace(_runtime.Message):
     """A whole profile, as TensorFlow's and JAX's profilers write it to HOST.xplane.pb."""
 
@@ -75,7 +75,7 @@ class XSpace(_runtime.Message):
     hostnames = _runtime.Repeated("hostnames", "The machines that the planes came from.")
 
 
-@_runtime.named("bfckit.profile.v1.XPlane")
+@_runtime.named("bfckit.profile.v1.XPlane", "bfckit")
 class XPlane(_runtime.Message):
     """The timelines of one host or device, with the tables that their events refer to."""
 
@@ -92,7 +92,7 @@ class XPlane(_runtime.Message):
     stats = _runtime.Repeated("stats", "Values that describe the source as a whole.")
 
 
-@_runtime.named("bfckit.profile.v1.XLine")
+@_runtime.named("bfckit.profile.v1.XLine", "bfckit")
 class XLine(_runtime.Message):
     """One timeline of a plane, usually a thread or a stream."""
 
@@ -110,7 +110,7 @@ class XLine(_runtime.Message):
     events = _runtime.Repeated("events", "What happened on the timeline.")
 
 
-@_runtime.named("bfckit.profile.v1.XEvent")
+@_runtime.named("bfckit.profile.v1.XEvent", "bfckit")
 class XEvent(_runtime.Message):
     """Something that happened on a timeline, such as an op or an allocation."""
 
@@ -134,7 +134,7 @@ class XEvent(_runtime.Message):
     stats = _runtime.Repeated("stats", "Its details, such as the address and size of an allocation.")
 
 
-@_runtime.named("bfckit.profile.v1.XStat")
+@_runtime.named("bfckit.profile.v1.XStat", "bfckit")
 class XStat(_runtime.Message):
     """A named value attached to an event, a kind of event or a plane."""
 
@@ -164,7 +164,7 @@ class XStat(_runtime.Message):
     )
 
 
-@_runtime.named("bfckit.profile.v1.XEventMetadata")
+@_runtime.named("bfckit.profile.v1.XEventMetadata", "bfckit")
 class XEventMetadata(_runtime.Message):
     """What all events of one kind have in common."""
 
@@ -178,7 +178,7 @@ class XEventMetadata(_runtime.Message):
     child_id = _runtime.Repeated("child_id", "The ids of the kinds of event that this one is made of.")
 
 
-@_runtime.named("bfckit.profile.v1.XStatMetadata")
+@_runtime.named("bfckit.profile.v1.XStatMetadata", "bfckit")
 class XStatMetadata(_runtime.Message):
     """The name of a kind of stat, or a string that stats share."""
 

@@ -88,7 +88,7 @@ _runtime.add_file(
 )
 
 
-@_runtime.named("bfckit.report.v1.Outcome")
+@_runtime.named("bfckit.report.v1.Outcome", "bfckit")
 class Outcome(_runtime.Enum):
     """Whether a job survived a failed request."""
 
@@ -102,7 +102,7 @@ class Outcome(_runtime.Enum):
     """The evidence does not say."""
 
 
-@_runtime.named("bfckit.report.v1.Cause")
+@_runtime.named("bfckit.report.v1.Cause", "bfckit")
 class Cause(_runtime.Enum):
     """Why a request failed. The first value that holds is the cause."""
 
@@ -122,7 +122,7 @@ class Cause(_runtime.Enum):
     """The evidence does not say."""
 
 
-@_runtime.named("bfckit.report.v1.Report")
+@_runtime.named("bfckit.report.v1.Report", "bfckit")
 class Report(_runtime.Message):
     """The figures that a command gives. An unknown figure is absent, and a known zero is present."""
 
@@ -132,7 +132,7 @@ class Report(_runtime.Message):
     replay = _runtime.Singular("replay", "What came of replaying a trace.")
 
 
-@_runtime.named("bfckit.report.v1.Incident")
+@_runtime.named("bfckit.report.v1.Incident", "bfckit")
 class Incident(_runtime.Message):
     """One failure of one allocator, with the heap as it was then."""
 
@@ -185,7 +185,7 @@ class Incident(_runtime.Message):
     sources = _runtime.Repeated("sources", "The files that show this incident.")
 
 
-@_runtime.named("bfckit.report.v1.Holder")
+@_runtime.named("bfckit.report.v1.Holder", "bfckit")
 class Holder(_runtime.Message):
     """One used chunk."""
 
@@ -197,7 +197,7 @@ class Holder(_runtime.Message):
     op_name = _runtime.Singular("op_name", "The op that asked for it.", optional=True)
 
 
-@_runtime.named("bfckit.report.v1.RepeatedSize")
+@_runtime.named("bfckit.report.v1.RepeatedSize", "bfckit")
 class RepeatedSize(_runtime.Message):
     """Used chunks of one size."""
 
@@ -208,7 +208,7 @@ class RepeatedSize(_runtime.Message):
     total_bytes = _runtime.Singular("total_bytes", "Their sizes added up.", optional=True)
 
 
-@_runtime.named("bfckit.report.v1.Replay")
+@_runtime.named("bfckit.report.v1.Replay", "bfckit")
 class Replay(_runtime.Message):
     """A trace run again on bfckit's allocator. If it does not fit, its first failure is the report's
     incident.
@@ -293,7 +293,7 @@ class Replay(_runtime.Message):
     )
 
 
-@_runtime.named("bfckit.report.v1.AllocatorSettings")
+@_runtime.named("bfckit.report.v1.AllocatorSettings", "bfckit")
 class AllocatorSettings(_runtime.Message):
     """The options of a BFC allocator that decide where a request goes."""
 

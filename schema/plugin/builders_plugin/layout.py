@@ -77,6 +77,8 @@ def enum_class(depth: int, enum: Enum) -> list[str]:
     ]
 
 
-def sibling_imports(modules: Iterable[str]) -> list[str]:
-    """Aliased, so that no field can hide a module's name."""
-    return ["from . import _runtime", *(f"from . import {name} as _{name}" for name in sorted(modules))]
+def generated_imports(runtime_from: str, siblings: Iterable[str], remark: str = "") -> list[str]:
+    """Siblings get an alias, so that no field can hide a module's name."""
+    runtime = [f"from {runtime_from or '.'} import _runtime"]
+    lines = [f"from . import {name} as _{name}{remark}" for name in sorted(siblings)]
+    return separated([runtime, lines]) if runtime_from else runtime + lines

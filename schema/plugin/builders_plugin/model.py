@@ -9,6 +9,18 @@ class SchemaError(Exception):
 
 
 @dataclass(frozen=True)
+class Options:
+    """What `opt` in buf.gen.yaml can set. Each value is a dotted Python name."""
+
+    # The module that exports the generated classes, for pickle and repr.
+    public_module: str = ""
+    # The class to raise for bad bytes, text or JSON.
+    input_error: str = "builtins.ValueError"
+    # An earlier output to take the runtime from, in place of writing another copy.
+    runtime_from: str = ""
+
+
+@dataclass(frozen=True)
 class Type:
     """The type of one element: a builtin, or a generated class with its path inside `module`."""
 

@@ -4,15 +4,14 @@ import textwrap
 
 from . import layout
 from .layout import bracketed, docstring, indent, literal, separated
-from .model import Enum, Field, Message, Package
+from .model import Enum, Field, Message, Options, Package
 
 _HEX_DIGITS_PER_LINE = 100
 
 
-def write_module(package: Package) -> str:
-    imports = layout.sibling_imports(package.imports)
+def write_module(package: Package, options: Options) -> str:
     # The other modules load the descriptors and classes that ours refer to.
-    imports[1:] = [f"{line}  # noqa: F401" for line in imports[1:]]
+    imports = layout.generated_imports(options.runtime_from, package.imports, "  # noqa: F401")
     preamble = [
         docstring(0, f"The messages of {package.name}. The stub beside this file lists their accessors."),
         imports,
@@ -21,8 +20,8 @@ def write_module(package: Package) -> str:
     ]
     blocks = [
         separated(preamble),
-        *(_enum(0, enum) for enum in package.enums),
-        *(_message(0, message) for message in package.messages),
+        *(_enum(0, enum, options) for enum in package.enums),
+        *(_message(0, message, options) for message in package.messages),
         [line for message in package.all_messages() for line in _completion(message)],
     ]
     return "\n".join(separated(blocks, 2)) + "\n"
@@ -33,26 +32,27 @@ def _descriptor(descriptor: bytes) -> list[str]:
     return bracketed(0, "_runtime.add_file(", [literal(line) for line in lines], ")")
 
 
-def _named(depth: int, full_name: str) -> list[str]:
-    return bracketed(depth, "@_runtime.named(", [literal(full_name)], ")")
+def _named(depth: int, full_name: str, options: Options) -> list[str]:
+    arguments = [literal(name) for name in (full_name, options.public_module) if name]
+    return bracketed(depth, "@_runtime.named(", arguments, ")")
 
 
-def _enum(depth: int, enum: Enum) -> list[str]:
-    return _named(depth, enum.full_name) + layout.enum_class(depth, enum)
+def _enum(depth: int, enum: Enum, options: Options) -> list[str]:
+    return _named(depth, enum.full_name, options) + layout.enum_class(depth, enum)
 
 
-def _message(depth: int, message: Message) -> list[str]:
+def _message(depth: int, message: Message, options: Options) -> list[str]:
     inner = depth + 1
     body = [
         docstring(inner, message.comment),
         [indent(inner, "__slots__ = ()")],
-        *(_enum(inner, enum) for enum in message.enums),
+        *(_enum(inner, enum, options) for enum in message.enums),
         *(layout.enum_class(inner, oneof.cases) for oneof in message.oneofs),
-        *(_message(inner, nested) for nested in message.messages),
+        *(_message(inner, nested, options) for nested in message.messages),
         [line for field in message.fields for line in _field(inner, field)],
     ]
     header = indent(depth, f"class {message.name}(_runtime.Message):")
-    return [*_named(depth, message.full_name), header, *separated(body)]
+    return [*_named(depth, message.full_name, options), header, *separated(body)]
 
 
 def _field(depth: int, field: Field) -> list[str]:

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from . import layout
 from .accessors import ONEOF_ACCESSORS, Accessor, accessors_of
 from .layout import bracketed, docstring, indent, separated
-from .model import Field, Message, Package, Type
+from .model import Field, Message, Options, Package, Type
 
 _BUILTINS = ("bool", "bytes", "float", "int", "property", "str")
 _ATTRIBUTE_TYPES = {"Singular": "{T}", "Repeated": "Sequence[{T}]", "Map": "Mapping[{K}, {T}]"}
 
 
-def write_stub(package: Package) -> str:
-    return _StubWriter(package).write()
+def write_stub(package: Package, options: Options) -> str:
+    return _StubWriter(package).write(options)
 
 
 class _StubWriter:
@@ -22,7 +22,7 @@ class _StubWriter:
         self._hidden = {field.attribute for field in self._fields}.intersection(_BUILTINS)
         self._builtins = {name: f"builtins.{name}" if name in self._hidden else name for name in _BUILTINS}
 
-    def write(self) -> str:
+    def write(self, options: Options) -> str:
         package = self._package
         body = separated(
             [
@@ -34,7 +34,7 @@ class _StubWriter:
         blocks = [
             docstring(0, f"The messages of {package.name}."),
             self._standard_imports("\n".join(body)),
-            layout.sibling_imports(modules),
+            layout.generated_imports(options.runtime_from, modules),
             layout.exports(package.exports()),
             body,
         ]

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 from . import wire
 from .checks import check_bytes, wrong_type
 from .fields import Field, Repeated, Singular
+from .message import Message
 from .reflection import MessageOrBuilder
 
 if TYPE_CHECKING:
@@ -78,7 +79,7 @@ class Builder(MessageOrBuilder, Generic[MessageT]):
         label = f"{type(self).__qualname__}.merge_from"
         if type(other) is self._message_class:
             self._merge(other._pb)
-        elif isinstance(other, MessageOrBuilder):
+        elif isinstance(other, (Message, Builder)):
             raise wrong_type(label, self._message_class.__qualname__, other)
         else:
             self._merge_bytes(wire.read_all(label, other))

@@ -61,7 +61,6 @@ def _check_real(label: str, layout: struct.Struct, value: Any) -> Any:
     if type(value) is not float and (isinstance(value, bool) or not isinstance(value, numbers.Real)):
         raise wrong_type(label, "a float", value)
     try:
-        # Rounding here makes a builder read the same as the message that it builds.
         return layout.unpack(layout.pack(float(value)))[0]
     except OverflowError:
         raise ValueError(f"{label} takes a {layout.size * 8}-bit float: the value is too large") from None
@@ -75,8 +74,6 @@ def _check_bool(label: str, value: Any) -> bool:
 
 
 def _check_text(label: str, value: Any) -> str:
-    if type(value) is str and value.isascii():
-        return value
     if not isinstance(value, str):
         raise wrong_type(label, "a str", value)
     try:

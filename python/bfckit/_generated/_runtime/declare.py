@@ -13,7 +13,6 @@ from google.protobuf import message_factory
 from .builder import Builder
 from .fields import Field, Singular
 from .getters import attribute_getter, case_getter, getters
-from .options import PUBLIC_MODULE
 from .reflection import MessageOrBuilder
 from .registry import CLASSES, POOL
 from .setters import oneof_clearer, setters
@@ -27,19 +26,19 @@ def add_file(*hex_lines: str) -> None:
     POOL.AddSerializedFile(bytes.fromhex("".join(hex_lines)))
 
 
-def named(full_name: str) -> Callable[[Any], Any]:
+def named(full_name: str, public_module: str = "") -> Callable[[Any], Any]:
     """Gives a message or enum class its name in the schema, and moves it to the public module."""
 
     def decorate(cls: Any) -> Any:
         CLASSES[full_name] = cls
         cls.__full_name__ = full_name
-        cls.__module__ = PUBLIC_MODULE or cls.__module__
+        cls.__module__ = public_module or cls.__module__
         return cls
 
     return decorate
 
 
-def complete(cls: Any, *oneofs: tuple[str, str, Any]) -> type:
+def complete(cls: Any, *oneofs: tuple[str, str, Any]) -> Any:
     """Gives a message class its accessors and its Builder, and returns the protocol that both meet.
 
     Each oneof comes as its name, its name within accessors, and the enum of its cases.

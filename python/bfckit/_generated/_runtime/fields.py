@@ -48,8 +48,8 @@ class Field:
             self.wrap = unchanged
 
     def freeze(self, element: Any) -> Any:
-        """One stored element as a value that cannot change."""
-        return self.check(element) if self.message_class else element
+        """One stored element as the built message would have it: builders built, floats rounded."""
+        return self.check(element)
 
     def live(self, holder: Any, key: Any) -> Any:
         """Swaps the message at `holder[key]` for a builder that stays there, and returns the builder."""
@@ -125,7 +125,7 @@ class Singular(Field):
     def is_set(self, owner: Any) -> bool:
         if self.has_presence:
             return bool(owner._has(self.name))
-        value = owner._peek(self)
+        value = owner._get(self)
         return bool(value) or (type(value) is float and math.copysign(1, value) < 0)
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from google.protobuf import json_format, text_format
 
 from .checks import wrong_type
-from .options import InputError
+from .errors import InputError
 from .walks import unknown_field_places
 from .wire import copy_of
 

@@ -15,8 +15,8 @@ from .registry import CLASSES
 from .wire import copy_of
 
 
-def _fields_of(pb: Any) -> Iterator[Field]:
-    return iter(CLASSES[pb.DESCRIPTOR.full_name]._fields.values())
+def _fields_of(pb: Any) -> list[Field]:
+    return list(CLASSES[pb.DESCRIPTOR.full_name]._fields.values())
 
 
 def _elements(field: Field, pb: Any) -> Iterator[tuple[Any, Any]]:

@@ -5,7 +5,8 @@ import builtins
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Protocol, overload, runtime_checkable
 
-from . import _runtime
+from bfckit._generated import _runtime
+
 from . import shared_v1 as _shared_v1
 
 __all__ = [

@@ -3,7 +3,7 @@
 
 from typing import Protocol, runtime_checkable
 
-from . import _runtime
+from bfckit._generated import _runtime
 
 __all__ = ["Color", "Point", "PointOrBuilder"]
 

@@ -20,10 +20,11 @@ class MessageOrBuilder(Protocol):
 
     __slots__ = ()
 
-    _descriptor: ClassVar[Any]
-    _fields: ClassVar[dict[str, Field]]
-    _message_class: ClassVar[Any]
-    _pb_class: ClassVar[Any]
+    # `complete` sets these on each generated class.
+    _descriptor: ClassVar[Any] = None
+    _fields: ClassVar[dict[str, Field]] = {}
+    _message_class: ClassVar[Any] = None
+    _pb_class: ClassVar[Any] = None
 
     def _peek(self, field: Field) -> Any:
         """The field's value without a copy: in a builder it may be, or hold, live builders."""

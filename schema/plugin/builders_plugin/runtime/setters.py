@@ -38,25 +38,38 @@ def oneof_clearer(oneof: Any) -> Callable[[Any], Any]:
 
 
 def _singular_setter(field: Singular) -> Callable[[Any, Any], Any]:
-    """Setters are the hot path of building, so the common kinds of field each get the shortest one."""
-    name, check = field.name, field.check
+    """Setters are the hot path of building, so each lets a plainly valid value skip the full check."""
+    name, check, element = field.name, field.check, field.element
     if field.rivals:
 
         def set_F(self: Any, value: Any) -> Any:
             field.store(self._values, check(value))
             return self
 
-    elif field.element.cpp_type in INTEGER_RANGES:
-        lowest, highest = INTEGER_RANGES[field.element.cpp_type]
+    elif element.cpp_type in INTEGER_RANGES:
+        lowest, highest = INTEGER_RANGES[element.cpp_type]
 
         def set_F(self: Any, value: Any) -> Any:
             self._values[name] = value if type(value) is int and lowest <= value <= highest else check(value)
             return self
 
-    else:
+    elif element.type == element.TYPE_FLOAT:
 
         def set_F(self: Any, value: Any) -> Any:
-            self._values[name] = check(value)
+            self._values[name] = value if type(value) is float and -3e38 < value < 3e38 else check(value)
+            return self
+
+    elif holds_text(field):
+
+        def set_F(self: Any, value: Any) -> Any:
+            self._values[name] = value if type(value) is str and value.isascii() else check(value)
+            return self
+
+    else:
+        valid_type = field.message_class or type(field.default())
+
+        def set_F(self: Any, value: Any) -> Any:
+            self._values[name] = value if type(value) is valid_type else check(value)
             return self
 
     return set_F

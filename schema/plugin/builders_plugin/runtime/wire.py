@@ -8,7 +8,7 @@ from google.protobuf.message import DecodeError
 from google.protobuf.unknown_fields import UnknownFieldSet
 
 from .checks import wrong_type
-from .options import InputError
+from .errors import InputError
 
 if TYPE_CHECKING:
     from _typeshed import SupportsRead
