@@ -10,6 +10,10 @@ CORE = Path("cython_core/bfckit/_core")
 DIRECTIVES = {
     "language_level": 3,
     "auto_pickle": False,
+    # Plain method descriptors are the fastest to call, and the clinic format keeps their signatures.
+    "binding": False,
+    "embedsignature": True,
+    "embedsignature.format": "clinic",
     "boundscheck": False,
     "wraparound": False,
     "cdivision": True,

@@ -1,0 +1,128 @@
+"""The interface of every allocator, for Python and for Cython."""
+
+from bfckit._core.errors import ClosedError, InvalidAddressError, OptionError
+
+from bfckit._core.arguments cimport text_option, to_address, to_alignment, to_size, unsigned_option
+from bfckit._core.attributes cimport AllocationAttributes
+
+
+cdef class Allocator:
+    """Hands out addresses and takes them back. Every method is thread-safe."""
+
+    ALLOCATOR_ALIGNMENT = 64
+
+    def __cinit__(self):
+        # Until an `__init__` has run to its end.
+        self.closed = True
+
+    def __init__(self):
+        raise TypeError("Allocator is an interface: use BFCAllocator, TrackingAllocator or SystemAllocator")
+
+    def allocate_raw(self, alignment, num_bytes, AllocationAttributes attributes=None):
+        """Return the address of `num_bytes` bytes, or 0 for none. Raise `OutOfMemoryError` without room."""
+        cdef uint64_t size = to_size(num_bytes)
+        cdef uint64_t address = self.try_allocate(
+            to_alignment(alignment), size, NULL if attributes is None else &attributes.native
+        )
+        if address == 0 and size != 0:
+            raise self._out_of_memory(size)
+        return address
+
+    def deallocate_raw(self, address):
+        """Free an allocation. Address 0 is ignored; any other that is not live is an `InvalidAddressError`."""
+        self.deallocate(to_address(address))
+
+    def tracks_allocation_sizes(self):
+        """Tell whether `requested_size`, `allocated_size` and `allocation_id` work."""
+        return self.tracks_sizes
+
+    def allocates_opaque_handle(self):
+        """Tell whether addresses are handles rather than places. No allocator here uses handles."""
+        return False
+
+    def requested_size(self, address):
+        """Return the bytes that were asked for."""
+        return self.tracked(address).requested_size
+
+    def allocated_size(self, address):
+        """Return the bytes that were handed out, padding included."""
+        return self.tracked(address).allocated_size
+
+    def allocation_id(self, address):
+        """Return the allocation's number. They count from 1."""
+        return self.tracked(address).allocation_id
+
+    def allocated_size_slow(self, address):
+        """Return the bytes that were handed out, even if the allocator does not track sizes."""
+        cdef Allocation allocation
+        self.describe(to_address(address), &allocation)
+        return allocation.allocated_size
+
+    def get_stats(self):
+        """Return an `AllocatorStats`, or `None` if the allocator keeps none."""
+        self.check_open()
+
+    def clear_stats(self):
+        """Zero the count and the largest size, and set the peak to current use. Return whether there are stats."""
+        self.check_open()
+        return False
+
+    def set_safe_frontier(self, count):
+        """Declare the frees with a timing count below `count` safe to merge. The frontier only rises."""
+        unsigned_option("the safe frontier", count)
+        self.check_open()
+
+    def close(self):
+        """End the allocator's use. Closing again does nothing."""
+        self.closed = True
+
+    def __enter__(self):
+        self.check_open()
+        return self
+
+    def __exit__(self, *exception):
+        self.close()
+
+    def _out_of_memory(self, num_bytes):
+        """The hook that makes the error for a failed request."""
+        return MemoryError(f"{self.name} has no room for {num_bytes} bytes")
+
+    cdef uint64_t try_allocate(
+        self, uint64_t alignment, uint64_t num_bytes, const Attributes* attributes
+    ) except 1 nogil:
+        return self.refuse_closed()
+
+    cdef int deallocate(self, uint64_t address) except -1 nogil:
+        return self.refuse_closed()
+
+    cdef int describe(self, uint64_t address, Allocation* allocation) except -1 nogil:
+        return self.refuse_closed()
+
+    cdef int refuse_closed(self) except -1 nogil:
+        with gil:
+            if self.name is None:
+                raise ClosedError(f"this {type(self).__name__} was never initialized")
+            raise ClosedError(f"the {type(self).__name__} {self.name!r} is closed")
+
+    cdef int refuse_address(self, uint64_t address) except -1 nogil:
+        with gil:
+            raise InvalidAddressError(
+                f"{address:#x} is not a live allocation of the {type(self).__name__} {self.name!r}: "
+                "it was freed already, or came from elsewhere"
+            )
+
+    cdef int set_name(self, name) except -1:
+        if self.name is not None:
+            raise OptionError(f"the {type(self).__name__} {self.name!r} is already initialized")
+        self.name = text_option("name", name)
+        return 0
+
+    cdef int check_open(self) except -1:
+        return self.refuse_closed() if self.closed else 0
+
+    cdef Allocation tracked(self, address) except *:
+        cdef Allocation allocation
+        self.describe(to_address(address), &allocation)
+        if not self.tracks_sizes:
+            raise OptionError(f"{self.name!r} does not track sizes: wrap it in TrackingAllocator(allocator)")
+        return allocation

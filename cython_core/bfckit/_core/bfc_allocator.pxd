@@ -1,0 +1,5 @@
+from bfckit._core.pool_owner cimport PoolOwner
+
+
+cdef class BFCAllocator(PoolOwner):
+    pass

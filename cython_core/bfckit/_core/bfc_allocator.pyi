@@ -1,0 +1,3 @@
+from bfckit._core.pool_owner import PoolOwner
+
+class BFCAllocator(PoolOwner): ...

@@ -1,0 +1,3 @@
+from bfckit._core.sub_allocator import SubAllocator
+
+class HostMemory(SubAllocator): ...

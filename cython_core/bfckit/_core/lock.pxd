@@ -1,0 +1,27 @@
+from cpython.pythread cimport PyThread_type_lock
+
+from bfckit._core.intrinsics cimport exchange_acquire, store_release, unlikely
+
+
+# Guards short stretches of plain C. Its holder never runs Python code or waits for anything.
+ctypedef long SpinLock
+
+
+cdef void wait_for(SpinLock* spin_lock) noexcept nogil
+
+
+cdef inline void lock(SpinLock* spin_lock) noexcept nogil:
+    if unlikely(exchange_acquire(spin_lock, 1)):
+        wait_for(spin_lock)
+
+
+cdef inline void unlock(SpinLock* spin_lock) noexcept nogil:
+    store_release(spin_lock, 0)
+
+
+cdef class Gate:
+    cdef PyThread_type_lock mutex
+    cdef long owner
+
+    cdef bint enter(self) noexcept nogil
+    cdef void leave(self) noexcept nogil

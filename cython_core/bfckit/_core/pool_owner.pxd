@@ -1,0 +1,50 @@
+from libc.stdint cimport uint64_t
+
+from bfckit._core.allocator cimport Allocator
+from bfckit._core.growth cimport Growth
+from bfckit._core.history cimport History
+from bfckit._core.lock cimport Gate, SpinLock
+from bfckit._core.pool cimport Pool
+from bfckit._core.snapshot cimport Capture, Totals
+from bfckit._core.sub_allocator cimport SubAllocator
+from bfckit._core.timing cimport Timing
+
+
+cdef struct Failure:
+    uint64_t serial  # Counts from 1; 0 until a request has failed.
+    uint64_t requested_bytes
+    Totals totals
+
+
+cdef class PoolOwner(Allocator):
+    cdef readonly SubAllocator sub_allocator
+    cdef readonly uint64_t memory_limit
+    cdef readonly bint allow_growth
+    cdef readonly bint garbage_collection
+    cdef readonly double fragmentation_fraction
+    cdef readonly bint allow_retry_on_failure
+    cdef readonly double retry_seconds
+    cdef readonly bint timing_counter
+    cdef readonly bint enable_spatial_partitioning
+    cdef readonly bint record_history
+    cdef bint joins_regions
+
+    # The gate comes first in lock order. It guards `growth`, the set of regions and the sub-allocator.
+    cdef Gate gate
+    cdef Growth growth
+
+    # The lock guards all that follows.
+    cdef SpinLock lock
+    cdef bint plain  # Open, and no option adds work to an allocation or a free.
+    cdef Pool pool
+    cdef Timing timing
+    cdef History history
+    cdef Failure failure
+    cdef Capture failure_capture
+
+    cdef int enter_gate(self) except -1 nogil
+    cdef int lock_open(self) except -1 nogil
+    cdef bint capture(self, Capture* capture) noexcept nogil
+    cdef int return_free_regions(self, uint64_t* returned_bytes) except -1 nogil
+    cdef void note_failure(self, uint64_t requested_bytes) noexcept nogil
+    cdef int refuse_free(self, uint64_t address) except -1 nogil

@@ -1,0 +1,269 @@
+"""The life of a pool: its options, the views of it, and giving its regions back."""
+
+cimport cython
+from libc.string cimport memset
+
+from numbers import Real
+
+from bfckit._core.errors import InvalidAddressError, InvariantError, OptionError, SubAllocatorError
+from bfckit._core.stats import AllocatorStats
+
+from bfckit._core.arguments cimport flag_option, max_size, refuse_bookkeeping, unsigned_option
+from bfckit._core.chunks cimport GAP, GRAIN, LOWER, NIL, Slot, clear_store, is_hole
+from bfckit._core.growth cimport plan_growth
+from bfckit._core.history cimport close_history
+from bfckit._core.host_memory cimport HostMemory
+from bfckit._core.invariants cimport broken_invariant
+from bfckit._core.lock cimport lock, unlock
+from bfckit._core.pool cimport Region
+from bfckit._core.regions cimport add_region, chunk_around, remove_free_region, reserve_region
+from bfckit._core.snapshot cimport Snapshot, capture_pool, clear_capture, is_unchanged, totals_of
+from bfckit._core.timing cimport close_timing
+from bfckit._core.vector cimport Vector, clear_vector
+
+
+cdef enum:
+    DEFAULT_SPLIT_THRESHOLD = 128 << 20
+    # A failure copies a heap up to this size at once. A larger one is copied when asked for, if it has
+    # not changed, so that failing stays cheap.
+    MOST_CHUNKS_COPIED_ON_FAILURE = 50_000
+
+
+cdef double number_option(str name, value, double most) except -1:
+    if not isinstance(value, Real) or not 0 <= value <= most:
+        raise OptionError(f"{name} must be a number from 0 to {most:g}, not {value!r}")
+    return value
+
+
+@cython.no_gc_clear
+cdef class PoolOwner(Allocator):
+    """All of `BFCAllocator` but serving requests."""
+
+    def __cinit__(self):
+        clear_store(&self.pool.store)
+        self.gate = Gate()
+
+    def __init__(
+        self,
+        memory_limit,
+        *,
+        name,
+        sub_allocator,
+        allow_growth,
+        garbage_collection,
+        fragmentation_fraction,
+        allow_retry_on_failure,
+        retry_seconds,
+        timing_counter,
+        enable_spatial_partitioning,
+        record_history,
+    ):
+        self.set_name(name)
+        self.memory_limit = unsigned_option("memory_limit", memory_limit)
+        self.allow_growth = flag_option("allow_growth", allow_growth)
+        self.garbage_collection = flag_option("garbage_collection", garbage_collection)
+        self.fragmentation_fraction = number_option("fragmentation_fraction", fragmentation_fraction, 1)
+        self.allow_retry_on_failure = flag_option("allow_retry_on_failure", allow_retry_on_failure)
+        self.retry_seconds = number_option("retry_seconds", retry_seconds, float("inf"))
+        self.timing_counter = flag_option("timing_counter", timing_counter)
+        self.enable_spatial_partitioning = flag_option("enable_spatial_partitioning", enable_spatial_partitioning)
+        self.record_history = flag_option("record_history", record_history)
+        if not GRAIN <= self.memory_limit <= max_size():
+            raise OptionError(f"memory_limit must be from {GRAIN} to 2**62 bytes, not {memory_limit}")
+        if self.enable_spatial_partitioning and self.allow_growth:
+            raise OptionError("enable_spatial_partitioning needs one fixed region: set allow_growth=False")
+        if self.timing_counter and (self.garbage_collection or self.enable_spatial_partitioning):
+            raise OptionError("timing_counter cannot go with garbage_collection or enable_spatial_partitioning")
+        if sub_allocator is not None and not isinstance(sub_allocator, SubAllocator):
+            raise OptionError(f"sub_allocator must be an instance of SubAllocator, not {sub_allocator!r}")
+
+        self.sub_allocator = HostMemory() if sub_allocator is None else sub_allocator
+        self.joins_regions = self.sub_allocator.supports_coalescing()
+        self.growth = plan_growth(self.memory_limit, self.allow_growth)
+        self.pool.split_threshold = DEFAULT_SPLIT_THRESHOLD
+        if self.fragmentation_fraction > 0:
+            self.pool.split_threshold = max(<uint64_t>(self.fragmentation_fraction * self.memory_limit), <uint64_t>1)
+        self.plain = not (self.timing_counter or self.enable_spatial_partitioning or self.record_history)
+        self.closed = False
+
+    def __del__(self):
+        PoolOwner.close(self)
+
+    def __dealloc__(self):
+        clear_capture(&self.failure_capture)
+
+    def close(self):
+        """Give every region back to the sub-allocator, in use or not, and end the allocator's use."""
+        if self.closed:
+            return
+        self.enter_gate()
+        lock(&self.lock)
+        cdef Vector regions = self.pool.regions
+        self.closed, self.plain = True, False
+        clear_store(&self.pool.store)
+        empty = self.pool.store
+        memset(&self.pool, 0, sizeof(Pool))
+        self.pool.store = empty
+        close_timing(&self.timing)
+        close_history(&self.history)
+        unlock(&self.lock)
+        self.gate.leave()
+
+        # One region that cannot be returned must not keep the others.
+        errors = []
+        cdef Region region
+        for region in (<Region*>regions.items)[:regions.length]:
+            try:
+                self.sub_allocator.return_region(&region)
+            except BaseException as error:
+                errors.append(error)
+        clear_vector(&regions)
+        if errors:
+            raise errors[0]
+
+    def get_stats(self):
+        """Return an `AllocatorStats`."""
+        self.lock_open()
+        cdef Totals totals = totals_of(&self.pool)
+        unlock(&self.lock)
+        return AllocatorStats(
+            num_allocs=totals.allocation_count,
+            bytes_in_use=totals.in_use_bytes,
+            peak_bytes_in_use=totals.peak_bytes,
+            largest_alloc_size=totals.largest_allocation_bytes,
+            bytes_limit=self.memory_limit,
+            largest_free_block_bytes=totals.largest_free_bytes,
+            pool_bytes=totals.pool_bytes,
+            peak_pool_bytes=totals.peak_pool_bytes,
+        )
+
+    def clear_stats(self):
+        """Zero the count and the largest size, and set the peak to current use. Return `True`."""
+        self.lock_open()
+        self.pool.ids_before_clear = self.pool.last_allocation_id
+        self.pool.peak_in_use_bytes = self.pool.in_use_bytes
+        self.pool.largest_allocation = 0
+        unlock(&self.lock)
+        return True
+
+    def set_safe_frontier(self, count):
+        """Declare the frees with a timing count below `count` safe to merge. The frontier only rises."""
+        cdef uint64_t frontier = unsigned_option("the safe frontier", count)
+        self.lock_open()
+        self.timing.safe_frontier = max(self.timing.safe_frontier, frontier)
+        unlock(&self.lock)
+
+    @property
+    def timing_count(self):
+        """The count that the latest free took: 0 before the first, and without a timing counter."""
+        self.lock_open()
+        cdef uint64_t count = self.timing.count
+        unlock(&self.lock)
+        return count
+
+    def release_free_regions(self):
+        """Give every wholly free region back to the sub-allocator, and return their bytes."""
+        cdef uint64_t returned_bytes = 0
+        self.check_open()
+        self.enter_gate()
+        try:
+            self.return_free_regions(&returned_bytes)
+        finally:
+            self.gate.leave()
+        return returned_bytes
+
+    def check_invariants(self):
+        """Check every chunk, index and total against the others. Raise `InvariantError` on damage."""
+        lock(&self.lock)
+        cdef const char* fault = broken_invariant(&self.pool, self.timing_counter, self.enable_spatial_partitioning)
+        unlock(&self.lock)
+        if fault:
+            raise InvariantError(f"the heap of {self.name!r} is damaged: {fault.decode()}")
+
+    def _snapshot(self):
+        cdef Snapshot snapshot = Snapshot()
+        self.lock_open()
+        cdef bint captured = self.capture(&snapshot.capture)
+        unlock(&self.lock)
+        if not captured:
+            refuse_bookkeeping()
+        return snapshot
+
+    def _last_failure(self):
+        """Return the latest failure's serial number, rounded request and totals."""
+        lock(&self.lock)
+        cdef Failure failure = self.failure
+        unlock(&self.lock)
+        return failure.serial, failure.requested_bytes, failure.totals
+
+    def _failure_snapshot(self, uint64_t serial, bint copy_now):
+        """Return the heap as that failure met it, or `None` if it was not kept and cannot be copied now."""
+        cdef Snapshot snapshot = Snapshot()
+        lock(&self.lock)
+        if serial == self.failure.serial:
+            snapshot.capture, self.failure_capture.words = self.failure_capture, NULL
+            if snapshot.capture.words == NULL and copy_now and is_unchanged(&self.pool, &self.failure.totals):
+                self.capture(&snapshot.capture)
+        unlock(&self.lock)
+        return snapshot if snapshot.capture.words != NULL else None
+
+    cdef int enter_gate(self) except -1 nogil:
+        if not self.gate.enter():
+            with gil:
+                raise SubAllocatorError(f"{self.name!r} cannot grow, shrink or close from inside its sub-allocator")
+        return 0
+
+    cdef int lock_open(self) except -1 nogil:
+        lock(&self.lock)
+        if self.closed:
+            unlock(&self.lock)
+            return self.refuse_closed()
+        return 0
+
+    cdef bint capture(self, Capture* capture) noexcept nogil:
+        return capture_pool(capture, &self.pool, self.timing_counter, &self.history if self.record_history else NULL)
+
+    cdef void note_failure(self, uint64_t requested_bytes) noexcept nogil:
+        """The caller holds the lock."""
+        self.failure = Failure(self.failure.serial + 1, requested_bytes, totals_of(&self.pool))
+        clear_capture(&self.failure_capture)
+        if self.pool.store.count <= MOST_CHUNKS_COPIED_ON_FAILURE:
+            self.capture(&self.failure_capture)
+
+    cdef int return_free_regions(self, uint64_t* returned_bytes) except -1 nogil:
+        """The caller is inside the gate."""
+        cdef Region region
+        cdef bint found, returned
+        while True:
+            self.lock_open()
+            found = remove_free_region(&self.pool, self.timing.safe_frontier, &region)
+            unlock(&self.lock)
+            if not found:
+                return 0
+            returned = False
+            try:
+                self.sub_allocator.return_region(&region)
+                returned = True
+                returned_bytes[0] += region.size
+            finally:
+                if not returned:
+                    lock(&self.lock)
+                    if reserve_region(&self.pool):
+                        add_region(&self.pool, region, False, GAP if self.enable_spatial_partitioning else LOWER)
+                    unlock(&self.lock)
+
+    cdef int refuse_free(self, uint64_t address) except -1 nogil:
+        """Raise the error that says why `address` is not a live allocation."""
+        self.lock_open()
+        cdef Slot slot = chunk_around(&self.pool, address)
+        cdef bint in_hole = slot != NIL and is_hole(&self.pool.store.chunks[slot])
+        cdef uint64_t start = self.pool.store.chunks[slot].address if slot != NIL else 0
+        unlock(&self.lock)
+        with gil:
+            if slot == NIL:
+                reason = f"is outside the pool of {self.name!r}"
+            elif in_hole or start == address:
+                reason = f"is free in {self.name!r}: it was freed already, or never handed out"
+            else:
+                reason = f"is {address - start} bytes into the allocation at {start:#x} of {self.name!r}"
+            raise InvalidAddressError(f"{address:#x} {reason}")
