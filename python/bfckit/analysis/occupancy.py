@@ -33,7 +33,9 @@ def measure_occupancy(heap: Heap, cell_count: int) -> Occupancy:
     def per_cell(leading_bytes: NDArray[np.int64]) -> NDArray[np.int64]:
         """Spread the leading part of every chunk over the cells."""
         in_chunk = leading_bytes[before_edge]
-        return np.diff(np.cumsum(leading_bytes)[before_edge] - in_chunk + np.minimum(into_chunk, in_chunk))
+        so_far: NDArray[np.int64] = np.cumsum(leading_bytes)[before_edge] - in_chunk
+        so_far += np.minimum(into_chunk, in_chunk)
+        return np.diff(so_far)
 
     used = per_cell(heap.size * heap.in_use)
     requested = used if heap.requested_size is None else per_cell(heap.requested_size * heap.in_use)

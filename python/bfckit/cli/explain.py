@@ -14,7 +14,7 @@ def add_parser(new_parser: Callable[..., argparse.ArgumentParser]) -> argparse.A
     parser = new_parser(
         "explain",
         help="show what holds the memory in a dump",
-        description="Show what holds the memory in the dumps that TF_BFC_MEMORY_DUMP=PREFIX makes a job write.",
+        description="Show what holds the memory in the dumps of a job run with TF_BFC_MEMORY_DUMP=PREFIX.",
     )
     parser.add_argument(
         "paths", nargs="*", metavar="PATH", help="a dump; those with equal heaps are shown once"

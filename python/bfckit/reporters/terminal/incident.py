@@ -51,7 +51,8 @@ def _render(incident: Incident, style: Style) -> str:
 def _state_sentence(incident: Incident) -> str:
     if incident.pool_bytes == 0:
         return "The pool is empty: the allocator holds no memory."
-    pool = f"The {format_size(incident.pool_bytes)} pool is {percent(incident.in_use_bytes, incident.pool_bytes)} in use"
+    share = percent(incident.in_use_bytes, incident.pool_bytes)
+    pool = f"The {format_size(incident.pool_bytes)} pool is {share} in use"
     if incident.hole_count == 0:
         return f"{pool}, with no hole left."
     return f"{pool}, and its largest hole is {format_size(incident.largest_free_bytes)}."

@@ -1,0 +1,71 @@
+"""A replay on one screen."""
+
+from bfckit.analysis.incident import Incident
+from bfckit.analysis.replay_summary import ReplaySummary
+from bfckit.analysis.settings import Settings
+from bfckit.reporters.terminal.incident import failure_sentence, heap_sections
+from bfckit.reporters.terminal.style import INDENT, Ink, Style, counted, join_sections, percent
+from bfckit.sizes import format_size
+
+LABEL_WIDTH = 11
+
+
+def render_replay(summary: ReplaySummary, incident: Incident | None, style: Style) -> str:
+    headline = style.paragraph(_verdict(summary), Ink.GOOD if summary.fits else Ink.BAD)
+    if incident is not None:
+        headline += style.paragraph(failure_sentence(incident) or "", Ink.BOLD)
+    return join_sections(
+        headline,
+        [line for label, text in _facts(summary) for line in _labelled(label, text, style)],
+        *(heap_sections(incident, style) if incident else ()),
+        [line for text in summary.assumptions for line in style.paragraph(text, Ink.FAINT, prefix="- ")],
+    )
+
+
+def _verdict(summary: ReplaySummary) -> str:
+    limit = summary.settings.limit_bytes if summary.settings else None
+    answer = "fits" if summary.fits else "does not fit"
+    verdict = f"The run {'probably ' if summary.approximate else ''}{answer}"
+    if limit is not None:
+        verdict += f" in {format_size(limit)}"
+    if summary.fits:
+        return f"{verdict}."
+    if summary.first_failure_event is not None:
+        where = f"event {summary.first_failure_event + 1:,} of {summary.event_count:,}"
+        return f"{verdict}: it fails at {where}."
+    earlier = format_size(summary.earlier_peak_bytes or 0)
+    return f"{verdict}: it had {earlier} in use before the trace began."
+
+
+def _facts(summary: ReplaySummary) -> list[tuple[str, str]]:
+    facts = [("Allocator", summary.allocator_name)]
+    if summary.settings is not None:
+        facts.append(("Settings", _describe(summary.settings)))
+    if summary.settings is None or summary.recorded_settings.over(summary.settings) != summary.settings:
+        facts.append(("Recorded", _describe(summary.recorded_settings)))
+    requests = f"{counted(summary.allocation_count, 'request')}, {summary.failure_count or 'none'} failed"
+    facts.append(("Replayed", requests))
+    if summary.matched_addresses is not None and summary.allocation_count and not summary.initial_bytes:
+        matched, total = summary.matched_addresses, summary.allocation_count
+        facts.append(("Addresses", f"{matched:,} of {total:,} as recorded ({percent(matched, total)})"))
+    if summary.peak_bytes is not None:
+        pool = "" if summary.pool_bytes is None else f", in a pool of {format_size(summary.pool_bytes)}"
+        facts.append(("Peak", f"{format_size(summary.peak_bytes)} in use{pool}"))
+    if summary.earlier_peak_bytes is not None:
+        facts.append(
+            ("Earlier", f"a peak of {format_size(summary.earlier_peak_bytes)} before the trace began")
+        )
+    return facts
+
+
+def _describe(settings: Settings) -> str:
+    parts = [] if settings.limit_bytes is None else [f"limit {format_size(settings.limit_bytes)}"]
+    switches = {"growth": settings.allow_growth, "garbage collection": settings.garbage_collection}
+    parts += [f"{name} {'on' if is_on else 'off'}" for name, is_on in switches.items() if is_on is not None]
+    if settings.fragmentation_fraction:
+        parts.append(f"fragmentation fraction {settings.fragmentation_fraction:.3g}")
+    return ", ".join(parts)
+
+
+def _labelled(label: str, text: str, style: Style) -> list[str]:
+    return style.paragraph(text, prefix=f"{INDENT}{label:<{LABEL_WIDTH}}")
