@@ -1,0 +1,1 @@
+"""Benchmarks of bfckit beside its peers. Each target is a ratio, measured in one run."""
