@@ -73,7 +73,7 @@ def annotate(name, *, step_id=None):
     cdef Block* block = <Block*>PyMem_RawMalloc(sizeof(Block))
     if block == NULL:
         raise MemoryError
-    block[0] = Block(annotation, <Block*>PyThread_tss_get(innermost))
+    block.annotation, block.outer = annotation, <Block*>PyThread_tss_get(innermost)
     PyThread_tss_set(innermost, block)
     try:
         yield

@@ -50,4 +50,5 @@ cdef inline void record_action(History* history, const Pool* pool) noexcept nogi
 
 cdef inline void record_allocation(History* history, const Pool* pool, Slot slot) noexcept nogil:
     record_action(history, pool)
-    note_of(history, slot)[0] = Note(current_annotation(), history.action_count)
+    note_of(history, slot).annotation = current_annotation()
+    note_of(history, slot).action_count = history.action_count

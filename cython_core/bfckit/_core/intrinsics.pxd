@@ -10,8 +10,8 @@ cdef extern from * nogil:
     #define bfc_exchange_acquire(word, value) _InterlockedExchange(word, value)
     #define bfc_store_release(word, value) _InterlockedExchange(word, value)
     #define bfc_load_relaxed(word) (*(volatile long *)(word))
-    static __inline unsigned bfc_lowest_bit(unsigned __int64 x) { unsigned long i; _BitScanForward64(&i, x); return i; }
-    static __inline unsigned bfc_highest_bit(unsigned __int64 x) { unsigned long i; _BitScanReverse64(&i, x); return i; }
+    static __inline int bfc_lowest_bit(unsigned __int64 x) { unsigned long i; _BitScanForward64(&i, x); return i; }
+    static __inline int bfc_highest_bit(unsigned __int64 x) { unsigned long i; _BitScanReverse64(&i, x); return i; }
     #else
     #define bfc_exchange_acquire(word, value) __atomic_exchange_n(word, value, __ATOMIC_ACQUIRE)
     #define bfc_store_release(word, value) __atomic_store_n(word, value, __ATOMIC_RELEASE)

@@ -3,6 +3,8 @@
 No function here holds the pool's lock while a sub-allocator or any Python code runs.
 """
 
+from cpython.exc cimport PyErr_CheckSignals
+
 from time import monotonic, sleep
 
 from bfckit._core.errors import InvalidRequestError
@@ -71,6 +73,7 @@ cdef uint64_t attempt_until_timeout(PoolOwner owner, Request* request, const Att
         with gil:
             deadline = deadline or monotonic() + owner.retry_seconds
             sleep(POLL_SECONDS)
+            PyErr_CheckSignals()
             last = monotonic() >= deadline
         read_freed_by(attributes, &request.freed_by)
         address = attempt(owner, request, last)

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 class Failure:
-    """Makes a new error each time: one that was raised holds its traceback, and with it the caller's memory."""
+    """Makes a new error each time, since a raised one keeps its callers' memory alive."""
 
     def __init__(self, allocator: PoolOwner, serial: int, requested_bytes: int, totals: "Totals") -> None:
         self.serial = serial

@@ -21,7 +21,7 @@ def occupancy_bar(heap: Heap) -> str:
         """Find the cells that overlap the first `covered` bytes of any chunk."""
         before_chunk = (np.cumsum(covered) - covered)[chunk_at_edge]
         within_chunk = np.minimum(edges - starts[chunk_at_edge], covered[chunk_at_edge])
-        return np.diff(before_chunk + within_chunk) > 0
+        return np.asarray(np.diff(before_chunk + within_chunk) > 0)
 
     allocated = heap.size * heap.in_use
     requested = allocated if heap.requested_size is None else heap.requested_size

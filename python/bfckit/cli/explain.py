@@ -29,6 +29,7 @@ def run(options: argparse.Namespace) -> int:
         raise OptionError("explain takes either the path of a dump or --demo")
 
     from bfckit.commands.explain import explain
+    from bfckit.readers import read_heap
 
-    show(explain(*options.paths or [DEMO]), options)
+    show(explain(options.paths or read_heap(DEMO)), options)
     return 0

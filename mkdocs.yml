@@ -1,0 +1,35 @@
+site_name: bfckit
+site_description: TensorFlow's BFC allocator as a small, fast library that explains out-of-memory failures
+theme:
+  name: material
+  font: false
+  features: [content.code.copy, navigation.sections]
+  palette:
+    - media: "(prefers-color-scheme: light)"
+      scheme: default
+    - media: "(prefers-color-scheme: dark)"
+      scheme: slate
+markdown_extensions:
+  - tables
+  - toc:
+      permalink: true
+  - pymdownx.superfences
+  - pymdownx.snippets:
+      check_paths: true
+validation:
+  omitted_files: warn
+  anchors: warn
+nav:
+  - Start: index.md
+  - Commands:
+      - explain: explain.md
+      - replay: replay.md
+      - Files, heaps and traces: inputs.md
+  - Library:
+      - Allocators: allocators.md
+      - How BFC works: bfc.md
+      - Messages and Builders: builders.md
+  - Project:
+      - Conformance: conformance.md
+      - Benchmarks: benchmarks.md
+      - Contributing: contributing.md

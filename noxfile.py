@@ -1,0 +1,155 @@
+"""The one door to generate, check, test, benchmark and document bfckit. `nox --list` names the tasks."""
+
+import shutil
+import tempfile
+from pathlib import Path
+
+import nox
+
+nox.needs_version = ">=2025.2.9"
+nox.options.default_venv_backend = "uv|virtualenv"
+nox.options.reuse_venv = "yes"
+nox.options.error_on_missing_interpreters = True
+nox.options.sessions = ["lint", "typecheck", "tests"]
+
+ROOT = Path(__file__).parent
+PROJECT = nox.project.load_toml("pyproject.toml")
+TENSORFLOW = {"2.15": "2.15.1", "2.18": "2.18.1", "2.21": "2.21.0", "2.22": "2.22.1"}
+# The one Python that all of these releases support.
+TENSORFLOW_PYTHON = "3.11"
+SCHEMA_BASELINE = Path("schema/baseline.json")
+
+_wheels: dict[str, Path] = {}
+
+
+def install_groups(session: nox.Session, *groups: str) -> None:
+    session.install(*nox.project.dependency_groups(PROJECT, *groups))
+
+
+def install_bfckit(session: nox.Session, *others: str, compiler_flags: str = "") -> None:
+    """Install a wheel built from the sdist, as users get it. Each Python builds it once in a run."""
+    abi = "import sysconfig; print(sysconfig.get_config_var('EXT_SUFFIX'))"
+    kind = f"{session.run('python', '-c', abi, silent=True, log=False)} {compiler_flags}"
+    if kind not in _wheels:
+        folder = Path(session.create_tmp()).resolve() / "dist"
+        shutil.rmtree(folder, ignore_errors=True)
+        session.install("build")
+        env = dict.fromkeys(["CFLAGS", "LDFLAGS"], compiler_flags) if compiler_flags else {}
+        session.run("python", "-m", "build", "--outdir", str(folder), env=env, silent=True)
+        (_wheels[kind],) = folder.glob("*.whl")
+    session.install("--force-reinstall", "--no-deps", str(_wheels[kind]))
+    session.install(*PROJECT["project"]["dependencies"], *others)
+
+
+def install_beside_tensorflow(session: nox.Session, release: str) -> None:
+    install_bfckit(session, f"tensorflow-cpu=={TENSORFLOW[release]}")
+
+
+@nox.session
+def tests(session: nox.Session) -> None:
+    """Run the test suite. It needs only Python and a C compiler."""
+    install_bfckit(session)
+    install_groups(session, "test")
+    session.run("pytest", *session.posargs)
+
+
+@nox.session
+def sanitize(session: nox.Session) -> None:
+    """Run the tests on a core built with AddressSanitizer and UndefinedBehaviorSanitizer. It needs GCC."""
+    checks = "-fsanitize=address,undefined -fno-sanitize-recover=all"
+    install_bfckit(session, compiler_flags=f"-O1 -g -fno-omit-frame-pointer {checks}")
+    install_groups(session, "test")
+    runtime = session.run("gcc", "-print-file-name=libasan.so", external=True, silent=True)
+    # Python keeps memory until exit on purpose, so leaks are left to the tests marked host_limits.
+    options = "detect_leaks=0:allocator_may_return_null=1"
+    env = {"LD_PRELOAD": str(runtime).strip(), "ASAN_OPTIONS": options, "PYTHONMALLOC": "malloc"}
+    session.run("pytest", "--capture=sys", "-m", "not host_limits", *session.posargs, env=env)
+
+
+@nox.session
+def stress(session: nox.Session) -> None:
+    """Let eight threads free each other's memory for a minute on each kind of sub-allocator."""
+    install_bfckit(session)
+    install_groups(session, "test")
+    session.run("pytest", "python/tests/allocators/test_threads.py", env={"BFCKIT_STRESS_SECONDS": "60"})
+
+
+@nox.session
+def lint(session: nox.Session) -> None:
+    """Check the style of the Python and Cython code."""
+    install_groups(session, "lint")
+    session.run("ruff", "check")
+    session.run("ruff", "format", "--check")
+    session.run("cython-lint", "cython_core")
+
+
+@nox.session
+def typecheck(session: nox.Session) -> None:
+    """Check the types of the source."""
+    session.install(*PROJECT["project"]["dependencies"])
+    install_groups(session, "typecheck")
+    session.run("mypy")
+
+
+@nox.session
+def generate(session: nox.Session) -> None:
+    """Write all generated code from the schema, unless the schema breaks its baseline."""
+    install_groups(session, "schema")
+    if SCHEMA_BASELINE.exists():
+        session.run("buf", "breaking", "schema/proto", "--against", str(SCHEMA_BASELINE))
+    session.run("buf", "build", "schema/proto", "--exclude-source-info", "--output", str(SCHEMA_BASELINE))
+    session.run("buf", "generate")
+    session.run("buf", "generate", "--template", "schema/testing/buf.gen.yaml")
+
+
+@nox.session
+def schema(session: nox.Session) -> None:
+    """Lint the schema, test its plugin, and fail if generating changes a committed file."""
+    install_groups(session, "schema", "test", "lint", "typecheck")
+    session.run("buf", "lint")
+    session.run("buf", "format", "--diff", "--exit-code")
+    generate(session)
+    status = ["git", "status", "--porcelain", "--", ":(attr:linguist-generated=true)"]
+    if changed := session.run(*status, external=True, silent=True):
+        session.error(f"generated files differ from the committed ones:\n{changed}")
+    session.run("pytest", "schema/plugin/tests")
+
+
+@nox.session
+def docs(session: nox.Session) -> None:
+    """Build the manual into site/."""
+    install_groups(session, "docs")
+    session.run("mkdocs", "build", "--strict")
+
+
+@nox.session(reuse_venv=False)
+def install(session: nox.Session) -> None:
+    """Install the last commit from a git URL, and run it outside the checkout."""
+    session.install(f"bfckit @ git+{ROOT.resolve().as_uri()}")
+    with tempfile.TemporaryDirectory() as elsewhere, session.chdir(elsewhere):
+        session.run("bfckit", "explain", "--demo")
+
+
+@nox.session(python=TENSORFLOW_PYTHON)
+@nox.parametrize("release", ["2.15", "2.22"], ids=["2.15", "2.22"])
+def tensorflow(session: nox.Session, release: str) -> None:
+    """Test bfckit in one process with TensorFlow, and on the protobuf and NumPy that it brings."""
+    install_beside_tensorflow(session, release)
+    install_groups(session, "test")
+    session.run("python", "-m", "pytest", "conformance/tests", *session.posargs)
+    session.run("pytest")
+
+
+@nox.session(python=TENSORFLOW_PYTHON)
+@nox.parametrize("release", ["2.15", "2.18", "2.22"], ids=["2.15", "2.18", "2.22"])
+def record(session: nox.Session, release: str) -> None:
+    """Record the corpus again with real TensorFlow."""
+    session.install(f"tensorflow-cpu=={TENSORFLOW[release]}")
+    session.run("python", "-m", "conformance.recorder", *session.posargs)
+
+
+@nox.session(python=TENSORFLOW_PYTHON)
+def benchmark(session: nox.Session) -> None:
+    """Time replay beside TensorFlow's C++ allocator. Run it on an idle machine."""
+    install_beside_tensorflow(session, "2.22")
+    session.run("python", "-m", "conformance.benchmarks.replay", *session.posargs)
