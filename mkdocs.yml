@@ -29,6 +29,8 @@ nav:
       - Allocators: allocators.md
       - How BFC works: bfc.md
       - Messages and Builders: builders.md
+      - Java, Go and TypeScript: bindings.md
+      - Schema reference: schema.md
   - Project:
       - Conformance: conformance.md
       - Benchmarks: benchmarks.md

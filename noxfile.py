@@ -93,7 +93,13 @@ def typecheck(session: nox.Session) -> None:
 
 @nox.session
 def generate(session: nox.Session) -> None:
-    """Write all generated code from the schema, unless the schema breaks its baseline."""
+    """Write all generated code, unless the schema breaks its baseline. `-- python`: only the Builders."""
+    generate_python(session)
+    if session.posargs != ["python"]:
+        session.run("python", "-m", "schema.toolchain", "generate")
+
+
+def generate_python(session: nox.Session) -> None:
     install_groups(session, "schema")
     if SCHEMA_BASELINE.exists():
         session.run("buf", "breaking", "schema/proto", "--against", str(SCHEMA_BASELINE))
@@ -108,11 +114,20 @@ def schema(session: nox.Session) -> None:
     install_groups(session, "schema", "test", "lint", "typecheck")
     session.run("buf", "lint")
     session.run("buf", "format", "--diff", "--exit-code")
-    generate(session)
+    generate_python(session)
+    session.run("python", "-m", "schema.toolchain", "generate")
     status = ["git", "status", "--porcelain", "--", ":(attr:linguist-generated=true)"]
     if changed := session.run(*status, external=True, silent=True):
         session.error(f"generated files differ from the committed ones:\n{changed}")
     session.run("pytest", "schema/plugin/tests")
+
+
+@nox.session
+def bindings(session: nox.Session) -> None:
+    """Build the Java, Go and TypeScript packages, and run their examples. It needs their toolchains."""
+    install_groups(session, "schema", "test")
+    session.run("python", "-m", "schema.toolchain", "build")
+    session.run("pytest", "schema/tests", *session.posargs)
 
 
 @nox.session
