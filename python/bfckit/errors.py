@@ -80,6 +80,8 @@ class OutOfMemoryError(BfckitError, MemoryError):
         }
         known = ", ".join(f"{name} {format_size(size)}" for name, size in figures.items() if size is not None)
         request = f"{self.allocator_name!r} has no room for {format_size(self.requested_bytes)}"
+        if self.limit_bytes and self.requested_bytes <= self.limit_bytes - (self.pool_bytes or 0):
+            request += ", and could not get a region for it"
         return f"{request}: {known}" if known else request
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -24,6 +24,7 @@ cdef class Allocator:
     cdef int deallocate(self, uint64_t address) except -1 nogil
     cdef int describe(self, uint64_t address, Allocation* allocation) except -1 nogil
 
+    cdef object read_failure(self)
     cdef int refuse_closed(self) except -1 nogil
     cdef int refuse_address(self, uint64_t address) except -1 nogil
     cdef int set_name(self, name) except -1

@@ -25,7 +25,7 @@ cdef class Allocator:
             to_alignment(alignment), size, NULL if attributes is None else &attributes.native
         )
         if address == 0 and size != 0:
-            raise self._out_of_memory(size)
+            raise self._out_of_memory(size, self.read_failure())
         return address
 
     def deallocate_raw(self, address):
@@ -83,7 +83,7 @@ cdef class Allocator:
     def __exit__(self, *exception):
         self.close()
 
-    def _out_of_memory(self, num_bytes):
+    def _out_of_memory(self, num_bytes, failure):
         """The hook that makes the error for a failed request."""
         return MemoryError(f"{self.name} has no room for {num_bytes} bytes")
 
@@ -97,6 +97,10 @@ cdef class Allocator:
 
     cdef int describe(self, uint64_t address, Allocation* allocation) except -1 nogil:
         return self.refuse_closed()
+
+    cdef object read_failure(self):
+        """Return what the hook needs, before any Python code lets another thread fail in turn."""
+        return None
 
     cdef int refuse_closed(self) except -1 nogil:
         with gil:

@@ -6,6 +6,7 @@ from libc.stdint cimport uint64_t
 cdef struct Attributes:
     bint retry_on_failure
     bint upper_end
+    bint failure_is_expected  # Then it does not become the allocator's `last_failure`.
     PyObject* freed_by_func  # Borrowed; NULL for none.
 
 

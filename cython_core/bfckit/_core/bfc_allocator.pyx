@@ -1,5 +1,6 @@
 """The allocator's hot path: plain best fit. Whatever needs more goes to `serving`."""
 
+cimport cython
 from libc.stdint cimport uint64_t
 
 from bfckit._core.allocator cimport Allocation
@@ -13,6 +14,7 @@ from bfckit._core.pool cimport Pool, hand_out, merge_with_neighbours, trim
 from bfckit._core.serving cimport free_with_options, serve
 
 
+@cython.no_gc_clear
 cdef class BFCAllocator(PoolOwner):
     """Best fit with coalescing, with the same addresses as TensorFlow's allocator."""
 
@@ -26,14 +28,14 @@ cdef class BFCAllocator(PoolOwner):
         cdef uint64_t address, rounded = round_to_grain(num_bytes)
         cdef Slot slot
         check_request(alignment, num_bytes)
-        if unlikely((alignment > GRAIN) | (num_bytes == 0) | (attributes != NULL)):
+        if unlikely((alignment > GRAIN) | (num_bytes == 0) or (attributes != NULL and attributes.upper_end)):
             return serve(self, alignment, num_bytes, attributes)
 
         lock(&self.lock)
         slot = best_hole(&pool.holes, pool.store.chunks, rounded, LOWER)
         if unlikely(slot == NIL or pool.store.unused == NIL or not self.plain):
             unlock(&self.lock)
-            return serve(self, alignment, num_bytes, NULL)
+            return serve(self, alignment, num_bytes, attributes)
         remove_hole(&pool.holes, pool.store.chunks, slot)
         trim(pool, slot, rounded)
         address = hand_out(pool, slot, num_bytes)

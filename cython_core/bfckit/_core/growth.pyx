@@ -19,10 +19,10 @@ cdef Growth plan_growth(uint64_t limit, bint allow_growth) noexcept nogil:
     return Growth(limit, round_to_grain(min(limit, <uint64_t>FIRST_REGION_BYTES) if allow_growth else limit))
 
 
-cdef int obtain_region(
+cdef uint64_t obtain_region(
     Growth* growth, SubAllocator source, uint64_t pool_bytes, uint64_t alignment, uint64_t rounded, Region* region
-) except -1 nogil:
-    """Get a region for a request of `rounded` bytes. Return 0 if the limit or the source has no room."""
+) except 1 nogil:
+    """Get a region for a request of `rounded` bytes. Return the size asked for, or 0 if there is no room."""
     # A generous source can take the pool past the limit.
     cdef uint64_t left = (growth.limit - min(pool_bytes, growth.limit)) // GRAIN * GRAIN
     if rounded > left:
@@ -37,27 +37,22 @@ cdef int obtain_region(
         if size < rounded:
             growth.target = target
             return 0
-    check_region(source, region, size)
 
     # Past the limit a larger target changes nothing, and could only overflow.
     if target == growth.target and target < growth.limit:
         target *= 2
     growth.target = target
-    return 1
+    return size
 
 
-cdef int check_region(SubAllocator source, const Region* region, uint64_t asked) except -1 nogil:
-    cdef const char* fault
+cdef const char* region_fault(const Region* region, uint64_t asked) noexcept nogil:
     if region.address % GRAIN or region.size % GRAIN:
-        fault = "is not aligned to 256 bytes at both ends"
-    elif region.size < asked:
-        fault = "is smaller than was asked for"
-    elif region.size > min(max_size(), UINT64_MAX - region.address):
-        fault = "runs past the end of the address space"
-    else:
-        return 0
-    source.return_region(region)
-    return refuse_region(region, fault)
+        return "is not aligned to 256 bytes at both ends"
+    if region.size < asked:
+        return "is smaller than was asked for"
+    if region.size > min(max_size(), UINT64_MAX - region.address):
+        return "runs past the end of the address space"
+    return NULL
 
 
 cdef int refuse_region(const Region* region, const char* fault) except -1 nogil:

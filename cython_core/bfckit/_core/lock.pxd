@@ -23,5 +23,5 @@ cdef class Gate:
     cdef PyThread_type_lock mutex
     cdef long owner
 
-    cdef bint enter(self) noexcept nogil
+    cdef bint enter(self) except -1 nogil
     cdef void leave(self) noexcept nogil

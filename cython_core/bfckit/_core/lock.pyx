@@ -1,6 +1,7 @@
 """A spin lock for the heap, and a sleeping lock for calls to a sub-allocator."""
 
 cimport cython
+from cpython.exc cimport PyErr_CheckSignals
 from cpython.pythread cimport (
     NOWAIT_LOCK,
     WAIT_LOCK,
@@ -21,6 +22,7 @@ cdef extern from "pythread.h" nogil:
 cdef enum:
     FIRST_SPINS = 256
     MOST_SPINS = 16384
+    SIGNAL_CHECK_MICROSECONDS = 100_000
     NAP_MICROSECONDS = 20
 
 # Always held, so a timed wait on it is a portable sleep that needs no GIL.
@@ -41,6 +43,11 @@ cdef void wait_for(SpinLock* spin_lock) noexcept nogil:
         spins *= 4
 
 
+cdef bint acquire_soon(PyThread_type_lock mutex) noexcept nogil:
+    with nogil:
+        return PyThread_acquire_lock_timed(mutex, SIGNAL_CHECK_MICROSECONDS, 0)
+
+
 @cython.final
 cdef class Gate:
     """A lock that may be held while Python code runs. Waiting for it releases the GIL."""
@@ -54,14 +61,15 @@ cdef class Gate:
         if self.mutex != NULL:
             PyThread_free_lock(self.mutex)
 
-    cdef bint enter(self) noexcept nogil:
+    cdef bint enter(self) except -1 nogil:
         """Return false, rather than deadlock, if this thread is already inside."""
         cdef long thread = <long>PyThread_get_thread_ident()
         if not PyThread_acquire_lock(self.mutex, NOWAIT_LOCK):
             if load_relaxed(&self.owner) == thread:
                 return False
-            with nogil:
-                PyThread_acquire_lock(self.mutex, WAIT_LOCK)
+            while not acquire_soon(self.mutex):
+                with gil:
+                    PyErr_CheckSignals()
         store_release(&self.owner, thread)
         return True
 

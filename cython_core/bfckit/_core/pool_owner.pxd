@@ -5,15 +5,9 @@ from bfckit._core.growth cimport Growth
 from bfckit._core.history cimport History
 from bfckit._core.lock cimport Gate, SpinLock
 from bfckit._core.pool cimport Pool
-from bfckit._core.snapshot cimport Capture, Totals
+from bfckit._core.snapshot cimport Capture, Snapshot
 from bfckit._core.sub_allocator cimport SubAllocator
 from bfckit._core.timing cimport Timing
-
-
-cdef struct Failure:
-    uint64_t serial  # Counts from 1; 0 until a request has failed.
-    uint64_t requested_bytes
-    Totals totals
 
 
 cdef class PoolOwner(Allocator):
@@ -28,6 +22,7 @@ cdef class PoolOwner(Allocator):
     cdef readonly bint enable_spatial_partitioning
     cdef readonly bint record_history
     cdef bint joins_regions
+    cdef Snapshot failure_snapshot
 
     # The gate comes first in lock order. It guards `growth`, the set of regions and the sub-allocator.
     cdef Gate gate
@@ -39,9 +34,11 @@ cdef class PoolOwner(Allocator):
     cdef Pool pool
     cdef Timing timing
     cdef History history
-    cdef Failure failure
+    cdef uint64_t failed_bytes  # The latest failed request, or 0.
+    cdef bint failure_is_new  # Its heap is still in `failure_capture`.
     cdef Capture failure_capture
 
+    cdef int return_all_regions(self) except -1
     cdef int enter_gate(self) except -1 nogil
     cdef int lock_open(self) except -1 nogil
     cdef bint capture(self, Capture* capture) noexcept nogil

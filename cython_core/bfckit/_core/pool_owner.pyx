@@ -17,9 +17,14 @@ from bfckit._core.invariants cimport broken_invariant
 from bfckit._core.lock cimport lock, unlock
 from bfckit._core.pool cimport Region
 from bfckit._core.regions cimport add_region, chunk_around, remove_free_region, reserve_region
-from bfckit._core.snapshot cimport Snapshot, capture_pool, clear_capture, is_unchanged, totals_of
+from bfckit._core.snapshot cimport Totals, capture_pool, clear_capture, is_unchanged, totals_of
 from bfckit._core.timing cimport close_timing
 from bfckit._core.vector cimport Vector, clear_vector
+
+
+cdef extern from "Python.h":
+    # Inside `__del__`, true only when the cycle collector is the caller.
+    bint PyObject_GC_IsFinalized(object instance)
 
 
 cdef enum:
@@ -33,6 +38,20 @@ cdef double number_option(str name, value, double most) except -1:
     if not isinstance(value, Real) or not 0 <= value <= most:
         raise OptionError(f"{name} must be a number from 0 to {most:g}, not {value!r}")
     return value
+
+
+@cython.internal
+cdef class LateCloser:
+    """Closes a pool at the next collection, once the finalizers that may still use its memory have run."""
+
+    cdef PoolOwner owner
+    cdef object cycle
+
+    def __cinit__(self, PoolOwner owner):
+        self.owner, self.cycle = owner, self
+
+    def __del__(self):
+        PoolOwner.close(self.owner)
 
 
 @cython.no_gc_clear
@@ -87,39 +106,23 @@ cdef class PoolOwner(Allocator):
         self.closed = False
 
     def __del__(self):
-        PoolOwner.close(self)
+        # Native regions wait for `__dealloc__`. A Python sub-allocator may be torn down by then.
+        if self.closed or not self.sub_allocator.is_python_subclass:
+            return
+        if PyObject_GC_IsFinalized(self):
+            LateCloser(self)
+        else:
+            self.return_all_regions()
 
     def __dealloc__(self):
         clear_capture(&self.failure_capture)
+        if not self.closed:
+            self.return_all_regions()
 
     def close(self):
         """Give every region back to the sub-allocator, in use or not, and end the allocator's use."""
-        if self.closed:
-            return
-        self.enter_gate()
-        lock(&self.lock)
-        cdef Vector regions = self.pool.regions
-        self.closed, self.plain = True, False
-        clear_store(&self.pool.store)
-        empty = self.pool.store
-        memset(&self.pool, 0, sizeof(Pool))
-        self.pool.store = empty
-        close_timing(&self.timing)
-        close_history(&self.history)
-        unlock(&self.lock)
-        self.gate.leave()
-
-        # One region that cannot be returned must not keep the others.
-        errors = []
-        cdef Region region
-        for region in (<Region*>regions.items)[:regions.length]:
-            try:
-                self.sub_allocator.return_region(&region)
-            except BaseException as error:
-                errors.append(error)
-        clear_vector(&regions)
-        if errors:
-            raise errors[0]
+        if not self.closed:
+            self.return_all_regions()
 
     def get_stats(self):
         """Return an `AllocatorStats`."""
@@ -190,22 +193,54 @@ cdef class PoolOwner(Allocator):
         return snapshot
 
     def _last_failure(self):
-        """Return the latest failure's serial number, rounded request and totals."""
-        lock(&self.lock)
-        cdef Failure failure = self.failure
-        unlock(&self.lock)
-        return failure.serial, failure.requested_bytes, failure.totals
+        return self.read_failure()
 
-    def _failure_snapshot(self, uint64_t serial, bint copy_now):
-        """Return the heap as that failure met it, or `None` if it was not kept and cannot be copied now."""
+    def _complete(self, Snapshot snapshot not None):
+        """Copy the chunks into a failure's snapshot that lacks them, if they are as they were."""
+        lock(&self.lock)
+        if snapshot.capture.words == NULL and not self.closed and is_unchanged(&self.pool, &snapshot.capture.totals):
+            self.capture(&snapshot.capture)
+        unlock(&self.lock)
+
+    cdef object read_failure(self):
         cdef Snapshot snapshot = Snapshot()
         lock(&self.lock)
-        if serial == self.failure.serial:
-            snapshot.capture, self.failure_capture.words = self.failure_capture, NULL
-            if snapshot.capture.words == NULL and copy_now and is_unchanged(&self.pool, &self.failure.totals):
-                self.capture(&snapshot.capture)
+        cdef uint64_t requested_bytes = self.failed_bytes
+        cdef bint is_new = self.failure_is_new
+        if is_new:
+            snapshot.capture = self.failure_capture
+            self.failure_capture.words, self.failure_is_new = NULL, False
         unlock(&self.lock)
-        return snapshot if snapshot.capture.words != NULL else None
+        if is_new:
+            self.failure_snapshot = snapshot
+        return (requested_bytes, self.failure_snapshot) if requested_bytes else None
+
+    cdef int return_all_regions(self) except -1:
+        self.enter_gate()
+        lock(&self.lock)
+        cdef Vector regions = self.pool.regions
+        self.closed, self.plain = True, False
+        clear_store(&self.pool.store)
+        empty = self.pool.store
+        memset(&self.pool, 0, sizeof(Pool))
+        self.pool.store = empty
+        close_timing(&self.timing)
+        close_history(&self.history)
+        unlock(&self.lock)
+        self.gate.leave()
+
+        # One region that cannot be returned must not keep the others.
+        errors = []
+        cdef Region region
+        for region in (<Region*>regions.items)[:regions.length]:
+            try:
+                self.sub_allocator.return_region(&region)
+            except BaseException as error:
+                errors.append(error)
+        clear_vector(&regions)
+        if errors:
+            raise errors[0]
+        return 0
 
     cdef int enter_gate(self) except -1 nogil:
         if not self.gate.enter():
@@ -225,8 +260,13 @@ cdef class PoolOwner(Allocator):
 
     cdef void note_failure(self, uint64_t requested_bytes) noexcept nogil:
         """The caller holds the lock."""
-        self.failure = Failure(self.failure.serial + 1, requested_bytes, totals_of(&self.pool))
+        cdef bint same_heap = self.failed_bytes and is_unchanged(&self.pool, &self.failure_capture.totals)
+        self.failed_bytes = requested_bytes
+        if same_heap:
+            return
+        self.failure_is_new = True
         clear_capture(&self.failure_capture)
+        self.failure_capture.totals = totals_of(&self.pool)
         if self.pool.store.count <= MOST_CHUNKS_COPIED_ON_FAILURE:
             self.capture(&self.failure_capture)
 

@@ -26,7 +26,11 @@ cdef size_t regions_below(const Pool* pool, uint64_t address) noexcept nogil:
 
 cdef bint overlaps_pool(const Pool* pool, const Region* region) noexcept nogil:
     cdef size_t place = regions_below(pool, region.address)
-    return place < pool.regions.length and regions_of(pool)[place].address < end_of(region)
+    if place == pool.regions.length:
+        return False
+    # The new region is not checked yet: it may be empty, or its end may overflow.
+    cdef uint64_t start = regions_of(pool)[place].address
+    return start <= region.address or start - region.address < region.size
 
 
 cdef Slot chunk_around(const Pool* pool, uint64_t address) noexcept nogil:

@@ -7,6 +7,7 @@ from libc.stdint cimport int64_t, uint64_t
 from bfckit._core.errors import InputError
 
 from bfckit._core.allocator cimport Allocator
+from bfckit._core.attributes cimport Attributes
 from bfckit._core.intrinsics cimport unlikely
 
 
@@ -43,7 +44,8 @@ def replay_events(Allocator allocator not None, size, origin, addresses, bint ke
     """Run the events and write each allocation's address to `addresses`, which starts as zeros.
 
     An event of size 0 frees what the event `origin` allocated; it is skipped if that is -1 or failed.
-    Returns the index of the first failure, or -1, and the number of failures.
+    Returns the index of the first failure, or -1, and the number of failures. With `keep_going`,
+    failures are counted but leave no `last_failure`.
     """
     cdef Words sizes = Words(size, 0), origins = Words(origin, 0), results = Words(addresses, PyBUF_WRITABLE)
     if not sizes.view.len == origins.view.len == results.view.len or sizes.view.itemsize != sizeof(int64_t):
@@ -59,27 +61,29 @@ def replay_events(Allocator allocator not None, size, origin, addresses, bint ke
     )
     while replay.position < replay.length and (keep_going or not replay.failure_count):
         with nogil:
-            run_batch(allocator, &replay, FAILURES_PER_BATCH if keep_going else 1)
+            run_batch(allocator, &replay, keep_going)
         PyErr_CheckSignals()
     return replay.first_failure, replay.failure_count
 
 
-cdef int run_batch(Allocator allocator, Replay* replay, int64_t most_failures) except -1 nogil:
+cdef int run_batch(Allocator allocator, Replay* replay, bint keep_going) except -1 nogil:
     cdef const int64_t* size = replay.size
     cdef const int64_t* origin = replay.origin
     cdef uint64_t* addresses = replay.addresses
+    cdef Attributes carry_on = Attributes(False, False, True, NULL)
+    cdef Attributes* attributes = &carry_on if keep_going else NULL
     cdef int64_t event, stop = min(replay.length, replay.position + EVENTS_PER_BATCH)
     for event in range(replay.position, stop):
         if size[event] == 0:
             if <uint64_t>origin[event] < <uint64_t>event:
                 allocator.deallocate(addresses[origin[event]])
             continue
-        addresses[event] = allocator.try_allocate(ALIGNMENT, size[event], NULL)
+        addresses[event] = allocator.try_allocate(ALIGNMENT, size[event], attributes)
         if unlikely(addresses[event] == 0):
             if replay.failure_count == 0:
                 replay.first_failure = event
             replay.failure_count += 1
-            if replay.failure_count % most_failures == 0:
+            if not keep_going or replay.failure_count % FAILURES_PER_BATCH == 0:
                 stop = event + 1
                 break
     replay.position = stop

@@ -12,13 +12,14 @@ from bfckit._core.errors import InvalidRequestError
 from bfckit._core.arguments cimport refuse_bookkeeping
 from bfckit._core.attributes cimport read_freed_by
 from bfckit._core.chunks cimport GAP, GRAIN, LOWER, NIL, UPPER, reserve_slots, round_to_grain
-from bfckit._core.growth cimport obtain_region, refuse_region
+from bfckit._core.growth cimport obtain_region, refuse_region, region_fault
 from bfckit._core.history cimport record_action, record_allocation, reserve_history
 from bfckit._core.holes cimport add_hole
 from bfckit._core.lock cimport lock, unlock
 from bfckit._core.placement cimport SLOTS_PER_PLACEMENT, Request, carve, side_between_neighbours
 from bfckit._core.pool cimport Pool, Region, hand_out, merge_with_neighbours
 from bfckit._core.regions cimport add_region, free_region_bytes, overlaps_pool, reserve_region
+from bfckit._core.snapshot cimport Totals, is_unchanged, totals_of
 from bfckit._core.timing cimport force_merge_queued, force_merge_run, merge_safe_holes, queue_freed, reserve_queue
 
 # A waiting request polls, so that no free has to look for waiters.
@@ -43,7 +44,7 @@ cdef uint64_t serve(
     # No free can make room for a request above the limit.
     if waits and request.rounded <= owner.memory_limit:
         return attempt_until_timeout(owner, &request, attributes)
-    return attempt(owner, &request, True)
+    return attempt(owner, &request, attributes == NULL or not attributes.failure_is_expected)
 
 
 cdef void free_with_options(PoolOwner owner, Slot slot) noexcept nogil:
@@ -80,31 +81,34 @@ cdef uint64_t attempt_until_timeout(PoolOwner owner, Request* request, const Att
     return address
 
 
-cdef uint64_t attempt(PoolOwner owner, const Request* request, bint last) except 1 nogil:
-    """Try everything short of waiting. If this is the `last` attempt, a failure is recorded."""
+cdef uint64_t attempt(PoolOwner owner, const Request* request, bint notes_failure) except 1 nogil:
+    """Try everything short of waiting."""
     lock_with_room(owner)
     if owner.timing_counter:
         merge_safe_holes(&owner.timing, &owner.pool)
+    cdef Totals searched
     cdef uint64_t address = place(owner, request)
+    if address == 0:
+        searched = totals_of(&owner.pool)
     unlock(&owner.lock)
     if address:
         return address
 
     owner.enter_gate()
     try:
-        address = grow_and_place(owner, request)
+        address = grow_and_place(owner, request, &searched)
         if address == 0 and owner.garbage_collection and collect_regions(owner, request):
-            address = grow_and_place(owner, request)
+            address = grow_and_place(owner, request, &searched)
     finally:
         owner.gate.leave()
     if address:
         return address
 
     lock_with_room(owner)
-    address = place(owner, request)  # Another thread may have freed meanwhile.
+    address = place_if_changed(owner, request, &searched)
     if address == 0 and owner.timing_counter and request.freed_by == 0:
         address = force_merge_and_place(owner, request)
-    if address == 0 and last:
+    if address == 0 and notes_failure:
         owner.note_failure(request.rounded)
     unlock(&owner.lock)
     return address
@@ -138,6 +142,11 @@ cdef uint64_t place(PoolOwner owner, const Request* request) noexcept nogil:
     return address
 
 
+cdef uint64_t place_if_changed(PoolOwner owner, const Request* request, const Totals* searched) noexcept nogil:
+    """Search again only if another thread has been at the pool."""
+    return 0 if is_unchanged(&owner.pool, searched) else place(owner, request)
+
+
 cdef uint64_t force_merge_and_place(PoolOwner owner, const Request* request) noexcept nogil:
     cdef uint64_t address = 0
     if force_merge_queued(&owner.timing, &owner.pool, request.rounded):
@@ -147,23 +156,25 @@ cdef uint64_t force_merge_and_place(PoolOwner owner, const Request* request) noe
     return address
 
 
-cdef uint64_t grow_and_place(PoolOwner owner, const Request* request) except 1 nogil:
+cdef uint64_t grow_and_place(PoolOwner owner, const Request* request, const Totals* searched) except 1 nogil:
     """The caller is inside the gate, so the pool's size holds still."""
     cdef Pool* pool = &owner.pool
     cdef Region region
     lock_with_room(owner)
-    cdef uint64_t address = place(owner, request)  # Another thread may have grown the pool meanwhile.
+    cdef uint64_t address = place_if_changed(owner, request, searched)
     unlock(&owner.lock)
     if address or (owner.enable_spatial_partitioning and pool.pool_bytes):
         return address
-    if not obtain_region(
+    cdef uint64_t asked = obtain_region(
         &owner.growth, owner.sub_allocator, pool.pool_bytes, request.alignment, request.rounded, &region
-    ):
+    )
+    if asked == 0:
         return 0
+    cdef const char* fault = region_fault(&region, asked)
 
     lock(&owner.lock)
     cdef bint overlaps = overlaps_pool(pool, &region)
-    cdef bint added = not overlaps and reserve_records(owner)
+    cdef bint added = not overlaps and not fault and reserve_records(owner)
     if added:
         add_region(pool, region, owner.joins_regions, GAP if owner.enable_spatial_partitioning else LOWER)
         address = place(owner, request)
@@ -173,7 +184,7 @@ cdef uint64_t grow_and_place(PoolOwner owner, const Request* request) except 1 n
         return refuse_region(&region, "overlaps the pool")
     if not added:
         owner.sub_allocator.return_region(&region)
-        return refuse_bookkeeping()
+        return refuse_region(&region, fault) if fault else refuse_bookkeeping()
     return address
 
 

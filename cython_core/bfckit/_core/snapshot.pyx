@@ -101,11 +101,17 @@ cdef class Snapshot:
         clear_capture(&self.capture)
 
     def __getbuffer__(self, Py_buffer* view, int flags):
+        if self.capture.words == NULL:
+            raise BufferError("the snapshot has only totals")
         PyBuffer_FillInfo(view, self, self.capture.words, self.capture.word_count * sizeof(uint64_t), True, flags)
 
     @property
     def totals(self):
         return self.capture.totals
+
+    @property
+    def has_chunks(self):
+        return self.capture.words != NULL
 
     @property
     def central_gap_address(self):

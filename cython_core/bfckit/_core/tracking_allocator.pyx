@@ -71,6 +71,11 @@ cdef class TrackingAllocator(Allocator):
         unlock(&self.lock)
         return sizes
 
+    @property
+    def last_failure(self):
+        """The wrapped allocator's latest `OutOfMemoryError`, if it keeps one."""
+        return getattr(self.allocator, "last_failure", None)
+
     def get_stats(self):
         """Return the wrapped allocator's stats."""
         return wrapped_by(self).get_stats()
@@ -89,8 +94,11 @@ cdef class TrackingAllocator(Allocator):
         self.closed = True
         unlock(&self.lock)
 
-    def _out_of_memory(self, num_bytes):
-        return self.allocator._out_of_memory(num_bytes)
+    def _out_of_memory(self, num_bytes, failure):
+        return self.allocator._out_of_memory(num_bytes, failure)
+
+    cdef object read_failure(self):
+        return self.allocator.read_failure()
 
     def _read_records(self, bint hand_over):
         """Return the sizes, and the records as pairs of 64-bit words, both of one moment."""
@@ -140,9 +148,15 @@ cdef class TrackingAllocator(Allocator):
         cdef int64_t micros = now_micros()
         # The address leaves our table first: once freed, another thread may be given it.
         lock(&self.lock)
-        cdef bint known = leave_allocation(self, address, micros)
+        cdef int64_t allocation_id = leave_allocation(self, address, micros)
         unlock(&self.lock)
-        return self.allocator.deallocate(address) if known else self.refuse_address(address)
+        cdef Allocation current = Allocation(0, 0, allocation_id)
+        if allocation_id and self.allocator.tracks_sizes:
+            # Freed behind our back, the address may be someone else's by now.
+            self.allocator.describe(address, &current)
+        if allocation_id == 0 or current.allocation_id != allocation_id:
+            return self.refuse_address(address)
+        return self.allocator.deallocate(address)
 
     cdef int describe(self, uint64_t address, Allocation* allocation) except -1 nogil:
         cdef Chunk* chunk
@@ -208,13 +222,14 @@ cdef inline bint enter_allocation(
     return True
 
 
-cdef inline bint leave_allocation(TrackingAllocator tracker, uint64_t address, int64_t micros) noexcept nogil:
+cdef inline int64_t leave_allocation(TrackingAllocator tracker, uint64_t address, int64_t micros) noexcept nogil:
+    """Return the allocation's id, or 0 if we hold none at `address`."""
     cdef Slot slot = leave_in_use(&tracker.live, address)
     if slot == NIL:
-        return False
-    cdef int64_t size = tracker.live.chunks[slot].size
+        return 0
+    cdef int64_t size = tracker.live.chunks[slot].size, allocation_id = tracker.live.chunks[slot].allocation_id
     drop_slot(&tracker.live, slot)
     if tracker.tracks_sizes and not tracker.handed_over:
         tracker.live_bytes -= size
         record(tracker, micros, -size)
-    return True
+    return allocation_id

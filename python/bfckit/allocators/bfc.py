@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING, SupportsIndex
 from bfckit._core import bfc_allocator
 from bfckit._core.sub_allocator import SubAllocator
 from bfckit.allocators.bfc_builder import BFCAllocatorBuilder
-from bfckit.allocators.failure import Failure
+from bfckit.allocators.failure import error_for
 from bfckit.errors import OutOfMemoryError
 from bfckit.sizes import parse_size
 
 if TYPE_CHECKING:
+    from bfckit._core.snapshot import Snapshot
     from bfckit._generated.memory_v1 import MemoryDump
     from bfckit.model.heap import Heap
 
@@ -34,7 +35,6 @@ class BFCAllocator(bfc_allocator.BFCAllocator):
     """
 
     Builder = BFCAllocatorBuilder
-    _failure: Failure | None = None
 
     def __init__(
         self,
@@ -89,16 +89,13 @@ class BFCAllocator(bfc_allocator.BFCAllocator):
     @property
     def last_failure(self) -> OutOfMemoryError | None:
         """The error of the latest request that failed, if any did."""
-        serial, requested_bytes, totals = self._last_failure()
-        if serial == 0:
-            return None
-        failure = self._failure
-        if failure is None or failure.serial != serial:
-            failure = self._failure = Failure(self, serial, requested_bytes, totals)
-        return failure.error()
+        failure = self._last_failure()
+        return None if failure is None else error_for(self, *failure)
 
-    def _out_of_memory(self, num_bytes: int) -> OutOfMemoryError:
-        return self.last_failure or OutOfMemoryError(self.name, num_bytes)
+    def _out_of_memory(self, num_bytes: int, failure: "tuple[int, Snapshot] | None") -> OutOfMemoryError:
+        assert failure is not None
+        # Code that runs without the GIL may have failed since, so the recorded request is not used.
+        return error_for(self, num_bytes + -num_bytes % 256, failure[1])
 
     def __repr__(self) -> str:
         state = (

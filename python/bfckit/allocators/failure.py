@@ -1,43 +1,34 @@
-"""What a `BFCAllocator` remembers of its latest failure."""
+"""The error of a failed request."""
 
 import weakref
 from typing import TYPE_CHECKING
 
 from bfckit._core.pool_owner import PoolOwner
+from bfckit._core.snapshot import Snapshot
 from bfckit.errors import OutOfMemoryError
 
 if TYPE_CHECKING:
-    from bfckit._core.snapshot import Totals
     from bfckit.model.heap import Heap
 
 
-class Failure:
-    """Makes a new error each time, since a raised one keeps its callers' memory alive."""
+def error_for(allocator: PoolOwner, requested_bytes: int, snapshot: Snapshot) -> OutOfMemoryError:
+    """Make a new error. One that was raised is never kept, since it holds its callers' memory."""
+    name, limit_bytes, totals = allocator.name, allocator.memory_limit, snapshot.totals
+    still_there = weakref.ref(allocator)
 
-    def __init__(self, allocator: PoolOwner, serial: int, requested_bytes: int, totals: "Totals") -> None:
-        self.serial = serial
-        self._allocator = weakref.ref(allocator)
-        self._name = allocator.name
-        self._limit_bytes = allocator.memory_limit
-        self._requested_bytes = requested_bytes
-        self._totals = totals
-        self._snapshot = allocator._failure_snapshot(serial, False)
-
-    def error(self) -> OutOfMemoryError:
-        totals = self._totals
-        return OutOfMemoryError(
-            self._name,
-            self._requested_bytes,
-            self._limit_bytes,
-            totals["pool_bytes"],
-            totals["in_use_bytes"],
-            totals["largest_free_bytes"],
-            self._heap,
-        )
-
-    def _heap(self) -> "Heap | None":
+    def load_heap() -> "Heap | None":
         from bfckit.allocators.live_heap import heap_from
 
-        if self._snapshot is None and (allocator := self._allocator()) is not None:
-            self._snapshot = allocator._failure_snapshot(self.serial, True)
-        return None if self._snapshot is None else heap_from(self._snapshot, self._name, self._limit_bytes)
+        if (owner := still_there()) is not None:
+            owner._complete(snapshot)
+        return heap_from(snapshot, name, limit_bytes) if snapshot.has_chunks else None
+
+    return OutOfMemoryError(
+        name,
+        requested_bytes,
+        limit_bytes,
+        totals["pool_bytes"],
+        totals["in_use_bytes"],
+        totals["largest_free_bytes"],
+        load_heap,
+    )

@@ -7,5 +7,5 @@ from bfckit.errors import OutOfMemoryError
 class SystemAllocator(system_allocator.SystemAllocator):
     """Plain aligned `malloc`. It does not track sizes and keeps no stats."""
 
-    def _out_of_memory(self, num_bytes: int) -> OutOfMemoryError:
+    def _out_of_memory(self, num_bytes: int, failure: object) -> OutOfMemoryError:
         return OutOfMemoryError(self.name, num_bytes)

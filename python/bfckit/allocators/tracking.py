@@ -4,6 +4,7 @@ import struct
 from typing import TYPE_CHECKING
 
 from bfckit._core import tracking_allocator
+from bfckit._core.errors import ClosedError
 
 if TYPE_CHECKING:
     from bfckit._generated.memory_v1 import AllocationRecord, AllocatorMemoryUsed
@@ -31,7 +32,10 @@ class TrackingAllocator(tracking_allocator.TrackingAllocator):
         from bfckit._generated.memory_v1 import AllocatorMemoryUsed
 
         (total_bytes, peak_bytes, live_bytes), records = self._read_records(False)
-        stats = None if self.allocator.closed else self.get_stats()
+        try:
+            stats = self.get_stats()
+        except ClosedError:
+            stats = None
         return (
             AllocatorMemoryUsed.new_builder()
             .set_allocator_name(self.name)

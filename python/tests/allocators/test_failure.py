@@ -46,6 +46,8 @@ def test_a_large_heap_is_copied_only_on_demand(simulated):
     allocator = simulated(16 * MIB)
     addresses = take(allocator, *[1] * 65_536)
     assert failure_of(allocator, 1).heap.chunk_count == 65_536
+    free(allocator, addresses[1])
+    take(allocator, 1)
     error = failure_of(allocator, 1)
     free(allocator, addresses[0])
     assert error.heap is None

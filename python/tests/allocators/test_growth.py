@@ -115,6 +115,7 @@ def test_every_region_goes_back_at_the_end(ending):
         device.owner = allocator
     del allocator, device
     gc.collect()
+    gc.collect()
     assert freed == [(BASE, 2 * MIB)]
 
 

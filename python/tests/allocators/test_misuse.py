@@ -147,6 +147,8 @@ def test_the_builder_sets_every_option():
     [
         ((BASE + MIB, 4 * MIB), "overlaps", False),
         ((BASE - 4 * MIB + 256, 4 * MIB), "overlaps", False),
+        ((BASE, 2 * MIB), "overlaps", False),
+        ((BASE + 64, 4 * MIB), "overlaps", False),
         ((BASE + GIB + 64, 4 * MIB), "not aligned", True),
         ((BASE + GIB, 4 * MIB + 1), "not aligned", True),
         ((BASE + GIB, MIB), "smaller", True),

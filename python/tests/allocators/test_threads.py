@@ -101,3 +101,17 @@ def test_closing_under_running_threads_returns_every_region():
 
     in_threads(work)
     assert sorted(size for _, size in device.freed) == device.asked
+
+
+def test_each_thread_gets_the_error_of_its_own_request():
+    pool = bfckit.BFCAllocator(MIB)
+
+    def work(thread):
+        requests = set()
+        for _ in range(3000):
+            with pytest.raises(bfckit.OutOfMemoryError) as caught:
+                take(pool, (2 + thread) * MIB)
+            requests.add(caught.value.requested_bytes)
+        return requests
+
+    assert in_threads(work) == [{(2 + thread) * MIB} for thread in range(THREADS)]

@@ -122,3 +122,24 @@ def test_the_system_allocator_gives_aligned_memory_and_no_sizes(alignment):
     assert (allocator.tracks_allocation_sizes(), allocator.get_stats()) == (False, None)
     with pytest.raises(bfckit.OptionError, match="does not track sizes"):
         allocator.requested_size(address)
+
+
+def test_a_stale_free_does_not_take_someone_elses_chunk(simulated):
+    allocator = simulated()
+    tracker = bfckit.TrackingAllocator(allocator)
+    (address,) = take(tracker, 256)
+    free(allocator, address)
+    assert take(allocator, 512) == [address]
+    with pytest.raises(bfckit.InvalidAddressError):
+        free(tracker, address)
+    assert allocator.allocated_size(address) == 512
+
+
+def test_the_bytes_in_use_come_through_a_closed_tracker(simulated):
+    allocator = simulated()
+    outer = bfckit.TrackingAllocator(bfckit.TrackingAllocator(allocator))
+    take(outer, 256)
+    outer.allocator.close()
+    assert outer.to_memory_used().allocator_bytes_in_use == 256
+    allocator.close()
+    assert outer.to_memory_used().total_bytes == 256
