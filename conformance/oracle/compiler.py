@@ -1,4 +1,4 @@
-"""Compiles the driver against the installed TensorFlow, once for each source, command and release."""
+"""Compiles a driver against the installed TensorFlow, once for each source, command and release."""
 
 import hashlib
 import os
@@ -7,11 +7,9 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-import tensorflow as tf
-
 from conformance import BUILD
 
-SOURCE = Path(__file__).with_name("driver.cc")
+SOURCES = Path(__file__).parent
 RELEASES = ("2.21.", "2.22.")
 
 
@@ -19,20 +17,35 @@ class OracleError(RuntimeError):
     """The driver cannot be built here."""
 
 
-def compiled_driver() -> Path:
+def installed_release() -> str:
+    try:
+        import tensorflow as tf
+    except ModuleNotFoundError:
+        raise OracleError("the oracle needs TensorFlow 2.21 or 2.22: install tensorflow-cpu") from None
     if not tf.__version__.startswith(RELEASES):
         raise OracleError(f"the oracle needs TensorFlow 2.21 or 2.22, not {tf.__version__}")
+    return str(tf.__version__)
+
+
+def compiled_driver(name: str = "driver") -> Path:
+    """Gives the library built from `name`.cc. A process can load it without importing TensorFlow."""
+    release = installed_release()
+    import tensorflow as tf
+
+    source = SOURCES / f"{name}.cc"
     command = [
         *shlex.split(os.environ.get("CXX", "c++")),
         # NDEBUG must match the wheel's build: it changes the layout of the allocator.
-        *("-shared", "-fPIC", "-O2", "-DNDEBUG", "-w"),
+        *("-shared", "-fPIC", "-O2", "-DNDEBUG", "-w", "-fno-access-control"),
+        f"-DORACLE_MINOR_RELEASE={release.split('.')[1]}",
         *tf.sysconfig.get_compile_flags(),
-        str(SOURCE),
+        str(source),
         *tf.sysconfig.get_link_flags(),
         f"-Wl,-rpath,{tf.sysconfig.get_lib()}",
     ]
-    digest = hashlib.sha256(SOURCE.read_bytes() + shlex.join(command).encode()).hexdigest()
-    library = BUILD / "oracle" / f"tf{tf.__version__}-{digest[:16]}.so"
+    texts = [path.read_bytes() for path in (source, *sorted(SOURCES.glob("*.h")))]
+    digest = hashlib.sha256(b"".join(texts) + shlex.join(command).encode()).hexdigest()
+    library = BUILD / "oracle" / f"{name}-tf{release}-{digest[:16]}.so"
     if not library.exists():
         _compile(command, library)
     return library
@@ -48,5 +61,5 @@ def _compile(command: list[str], library: Path) -> None:
         except FileNotFoundError:
             raise OracleError(f"no C++ compiler named {command[0]}: install g++, or set CXX") from None
         except subprocess.CalledProcessError as error:
-            raise OracleError(f"{SOURCE.name} did not compile:\n{error.stderr}") from None
+            raise OracleError(f"the driver did not compile:\n{error.stderr}") from None
         output.replace(library)
