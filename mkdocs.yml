@@ -33,5 +33,6 @@ nav:
       - Schema reference: schema.md
   - Project:
       - Conformance: conformance.md
+      - The allocator's oracle: oracle.md
       - Benchmarks: benchmarks.md
       - Contributing: contributing.md

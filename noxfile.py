@@ -164,6 +164,23 @@ def record(session: nox.Session, release: str) -> None:
 
 
 @nox.session(python=TENSORFLOW_PYTHON)
+@nox.parametrize(("release", "operations"), [("2.21", 10**7), ("2.22", 10**8)], ids=["2.21", "2.22"])
+def oracle(session: nox.Session, release: str, operations: int) -> None:
+    """Give the same seeded operations to TensorFlow's allocators and to ours, and compare every answer."""
+    install_beside_tensorflow(session, release)
+    arguments = session.posargs or ["--operations", str(operations)]
+    session.run("python", "-m", "conformance.differential", *arguments)
+
+
+@nox.session(python=TENSORFLOW_PYTHON)
+def mutants(session: nox.Session) -> None:
+    """Show that the oracle catches a changed tie-break, split rule and growth rule."""
+    install_beside_tensorflow(session, "2.22")
+    session.install(*PROJECT["build-system"]["requires"])
+    session.run("python", "-m", "conformance.differential.mutants")
+
+
+@nox.session(python=TENSORFLOW_PYTHON)
 def benchmark(session: nox.Session) -> None:
     """Time replay beside TensorFlow's C++ allocator. Run it on an idle machine."""
     install_beside_tensorflow(session, "2.22")

@@ -135,6 +135,7 @@ cdef class PoolOwner(Allocator):
             peak_bytes_in_use=totals.peak_bytes,
             largest_alloc_size=totals.largest_allocation_bytes,
             bytes_limit=self.memory_limit,
+            peak_allocated_bytes=totals.peak_bytes,
             largest_free_block_bytes=totals.largest_free_bytes,
             pool_bytes=totals.pool_bytes,
             peak_pool_bytes=totals.peak_pool_bytes,

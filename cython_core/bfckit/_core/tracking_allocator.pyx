@@ -211,7 +211,7 @@ cdef inline bint enter_allocation(
     chunk.address = address
     chunk.requested_size = allocation.requested_size
     chunk.size = allocation.allocated_size
-    chunk.allocation_id = allocation.allocation_id or tracker.last_allocation_id
+    chunk.allocation_id = allocation.allocation_id if tracker.allocator.tracks_sizes else tracker.last_allocation_id
     enter_in_use(&tracker.live, slot)
 
     record(tracker, micros, chunk.size)
