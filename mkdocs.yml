@@ -33,6 +33,7 @@ nav:
       - Schema reference: schema.md
   - Project:
       - Conformance: conformance.md
+      - Testing your own implementation: testees.md
       - The allocator's oracle: oracle.md
       - Benchmarks: benchmarks.md
       - Contributing: contributing.md

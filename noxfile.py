@@ -18,6 +18,7 @@ TENSORFLOW = {"2.15": "2.15.1", "2.18": "2.18.1", "2.21": "2.21.0", "2.22": "2.2
 # The one Python that all of these releases support.
 TENSORFLOW_PYTHON = "3.11"
 SCHEMA_BASELINE = Path("schema/baseline.json")
+SUITE_RESULTS = {release: Path(f"build/suite/{release}.json") for release in ["2.15", "2.18", "2.22"]}
 
 _wheels: dict[str, Path] = {}
 
@@ -151,8 +152,37 @@ def tensorflow(session: nox.Session, release: str) -> None:
     """Test bfckit in one process with TensorFlow, and on the protobuf and NumPy that it brings."""
     install_beside_tensorflow(session, release)
     install_groups(session, "test")
+    # The rest of that group would replace TensorFlow's protobuf.
+    session.install(*(pin for pin in PROJECT["dependency-groups"]["schema"] if pin.startswith("buf")))
     session.run("python", "-m", "pytest", "conformance/tests", *session.posargs)
     session.run("pytest")
+
+
+@nox.session(python=TENSORFLOW_PYTHON)
+def conformance(session: nox.Session) -> None:
+    """Build every binding, and hold each to three releases of TensorFlow. `-- --update` writes the table."""
+    for results in SUITE_RESULTS.values():
+        results.unlink(missing_ok=True)
+    session.run("python", "-m", "conformance.suite.languages")
+    for release in SUITE_RESULTS:
+        session.notify(f"suite({release})", [])
+    session.notify("suite_table", session.posargs)
+
+
+@nox.session(python=TENSORFLOW_PYTHON)
+@nox.parametrize("release", list(SUITE_RESULTS), ids=list(SUITE_RESULTS))
+def suite(session: nox.Session, release: str) -> None:
+    """A step of `conformance`: run the suite beside one release. Arguments after `--` go to the runner."""
+    install_beside_tensorflow(session, release)
+    arguments = session.posargs or ["--results", str(SUITE_RESULTS[release])]
+    session.run("python", "-m", "conformance.suite", *arguments)
+
+
+@nox.session(python=TENSORFLOW_PYTHON)
+def suite_table(session: nox.Session) -> None:
+    """The last step of `conformance`: print the table, and fail if the manual's differs."""
+    results = map(str, SUITE_RESULTS.values())
+    session.run("python", "-m", "conformance.suite.table", *results, *session.posargs)
 
 
 @nox.session(python=TENSORFLOW_PYTHON)

@@ -1,0 +1,10 @@
+module testee
+
+go 1.23
+
+require (
+	bfckit v0.0.0
+	google.golang.org/protobuf v1.36.12
+)
+
+replace bfckit => ../../../schema/go
