@@ -54,7 +54,7 @@ def _differences(path: str, expected: Any, actual: Any) -> Iterator[str]:
 
 
 def _parts(message: Any) -> dict[str, Any]:
-    parts = {}
+    parts: dict[str, Any] = {}
     for field, value in message.ListFields():
         if is_map(field):
             parts |= {f".{field.name}[{key}]": value[key] for key in sorted(value)}

@@ -11,17 +11,15 @@ from conformance.suite import known
 from conformance.suite.languages import LANGUAGES
 
 PAGE = ROOT / "docs" / "conformance.md"
-# For each release: what `python -m conformance.suite --results` wrote, or None if it wrote nothing.
-Results = Mapping[str, dict[str, known.Verdict] | None]
+# For each release: what `python -m conformance.suite --results` wrote, if anything.
+Results = Mapping[str, dict[str, known.Verdict]]
 
 
 def results_table(results: Results) -> str:
     rows = [["", *(f"TensorFlow {release}" for release in results)]]
 
     def add(title: str, name: str, counts: Callable[[str], bool]) -> None:
-        rows.append(
-            [title, *(_cell(verdicts and verdicts.get(name), counts) for verdicts in results.values())]
-        )
+        rows.append([title, *(_cell(verdicts.get(name), counts) for verdicts in results.values())])
 
     for name, title in LANGUAGES.items():
         add(title, name, lambda check: not check.startswith("builders/"))
@@ -49,9 +47,9 @@ def _cell(verdict: known.Verdict | None, counts: Callable[[str], bool]) -> str:
     return ", ".join(f"{total} {word}" for word, total in totals.items() if total) or "NOT RUN"
 
 
-def _load(path: Path) -> dict[str, known.Verdict] | None:
+def _load(path: Path) -> dict[str, known.Verdict]:
     if not path.exists():
-        return None
+        return {}
     return {name: known.Verdict(**verdict) for name, verdict in json.loads(path.read_bytes()).items()}
 
 
