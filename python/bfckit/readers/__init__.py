@@ -4,34 +4,53 @@ from typing import TYPE_CHECKING
 
 from bfckit._core.errors import InputError
 from bfckit.readers.folder import find_profiles, profile_at
-from bfckit.readers.kinds import Kind, identify
+from bfckit.readers.kinds import Kind, kind_of
 from bfckit.readers.source import Input, Source, open_input
 
 if TYPE_CHECKING:
     from bfckit.model.heap import Heap
     from bfckit.model.trace import Trace
+    from bfckit.readers.evidence import LogReader, Text, read_evidence
 
-__all__ = ["Source", "find_profiles", "read_heap", "read_model", "read_trace", "read_traces"]
+__all__ = [
+    "LogReader",
+    "Source",
+    "Text",
+    "find_profiles",
+    "read_evidence",
+    "read_heap",
+    "read_model",
+    "read_trace",
+    "read_traces",
+]
+
+
+def __getattr__(name: str) -> object:
+    """The names that read logs are imported on first use."""
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from bfckit.readers import evidence
+
+    return getattr(evidence, name)
 
 
 def read_heap(source: Source) -> "Heap":
-    """Return the heap in a `MemoryDump`: a path, `-` for standard input, bytes or the message."""
+    """Return the heap in a dump, or the first whole one in a log: a path, `-`, bytes or a `MemoryDump`."""
     with open_input(source) as file:
-        _kind_of(file, Kind.DUMP)
-        return _heap_in(file)
+        return _heap_in(file) if kind_of(file, Kind.DUMP, Kind.TEXT) is Kind.DUMP else _heap_in_log(file)
 
 
 def read_traces(source: Source) -> "list[Trace]":
     """Return a trace for each allocator in a profile, or in a folder that holds one profile."""
     with open_input(profile_at(source)) as file:
-        _kind_of(file, Kind.PROFILE)
+        kind_of(file, Kind.PROFILE)
         return _traces_in(file)
 
 
 def read_trace(source: Source, allocator_name: str | None = None) -> "Trace":
     """Return the trace of one allocator in a profile. It must be named if there are several."""
     with open_input(profile_at(source)) as file:
-        _kind_of(file, Kind.PROFILE)
+        kind_of(file, Kind.PROFILE)
         traces = _traces_in(file)
         chosen = [trace for trace in traces if allocator_name in (None, trace.allocator_name)]
         if len(chosen) == 1:
@@ -43,23 +62,25 @@ def read_trace(source: Source, allocator_name: str | None = None) -> "Trace":
 def read_model(source: Source) -> "Heap | list[Trace]":
     """Return whatever a file holds: the heap in a dump, or a trace for each allocator in a profile."""
     with open_input(profile_at(source)) as file:
-        return _heap_in(file) if _kind_of(file, Kind.DUMP, Kind.PROFILE) is Kind.DUMP else _traces_in(file)
-
-
-def _kind_of(file: Input, *wanted: Kind) -> Kind:
-    kind = file.declared_kind or identify(file.head)
-    if kind in wanted:
-        return kind
-    description = " or ".join(other.value for other in wanted)
-    if kind is Kind.FRAGMENT:
-        raise InputError(f"is cut short at byte {len(file.head):,}, or is not {description}")
-    raise InputError(f"is not {description}" if kind is Kind.OTHER else f"is {kind.value}, not {description}")
+        return _heap_in(file) if kind_of(file, Kind.DUMP, Kind.PROFILE) is Kind.DUMP else _traces_in(file)
 
 
 def _heap_in(file: Input) -> "Heap":
-    from bfckit.readers.dump import heap_from_dump
+    from bfckit.readers.dump import heap_in
 
-    return heap_from_dump(file.read_all(), may_be_cut=file.declared_kind is None)
+    return heap_in(file)
+
+
+def _heap_in_log(file: Input) -> "Heap":
+    from bfckit.readers.evidence import read_log
+
+    failures = read_log(file.blocks(), None).failures
+    for failure in failures:
+        if failure.heap is not None:
+            return failure.heap
+    raise InputError(
+        "is a log with no whole list of chunks" if failures else "is text with no memory failure"
+    )
 
 
 def _traces_in(file: Input) -> "list[Trace]":

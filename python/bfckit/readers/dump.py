@@ -15,6 +15,11 @@ from bfckit.sizes import MAX_SIZE
 
 if TYPE_CHECKING:
     from bfckit._core.dump_scanner import ScannedDump
+    from bfckit.readers.source import Input
+
+
+def heap_in(file: "Input") -> Heap:
+    return heap_from_dump(file.read_all(), may_be_cut=file.declared_kind is None)
 
 
 def heap_from_dump(data: NDArray[np.uint8], *, may_be_cut: bool) -> Heap:
@@ -27,7 +32,7 @@ def heap_from_dump(data: NDArray[np.uint8], *, may_be_cut: bool) -> Heap:
     gap_address = None if gap_row < 0 else int(chunks["address"][gap_row])
     _check_sizes(chunks)
     _check_totals(dump)
-    chunks = _in_address_order(chunks)
+    chunks = in_address_order(chunks)
 
     count, in_use_bytes, peak, largest = dump["stats"] or (0, 1, 0, 0)
     has_stats = peak >= in_use_bytes  # a writer that does not know them leaves them at 0
@@ -89,7 +94,7 @@ def _check_totals(dump: "ScannedDump") -> None:
         raise InputError("is damaged: its stats have a negative figure")
 
 
-def _in_address_order(chunks: dict[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:
+def in_address_order(chunks: dict[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:
     address = chunks["address"]
     if (address[1:] < address[:-1]).any():
         order = address.argsort(kind="stable")

@@ -2,8 +2,13 @@
 
 import re
 from enum import Enum
+from typing import TYPE_CHECKING
 
+from bfckit._core.errors import InputError
 from bfckit._core.wire import first_fields
+
+if TYPE_CHECKING:
+    from bfckit.readers.source import Input
 
 _FIELDS_TO_TRY = 64
 _BINARY = re.compile(rb"[\x00-\x06\x0e-\x1a\x1c-\x1f]")
@@ -21,6 +26,17 @@ class Kind(Enum):
     OTHER = "something else"
 
 
+def kind_of(file: "Input", *wanted: Kind) -> Kind:
+    """Return the kind of a file, which must be one of those wanted."""
+    kind = file.declared_kind or identify(file.head)
+    if kind in wanted:
+        return kind
+    description = " or ".join("a log" if other is Kind.TEXT else other.value for other in wanted)
+    if kind is Kind.FRAGMENT:
+        raise InputError(f"is cut short at byte {len(file.head):,}, or is not {description}")
+    raise InputError(f"is not {description}" if kind is Kind.OTHER else f"is {kind.value}, not {description}")
+
+
 def identify(head: bytes) -> Kind:
     """Protobuf files have no signature, so each is known by the shape of a part that only it has."""
     fields = first_fields(head, _FIELDS_TO_TRY)
@@ -34,7 +50,15 @@ def identify(head: bytes) -> Kind:
         )
         if kind is not None:
             return kind
+    if _is_mostly_text(head):
+        return Kind.TEXT
     return Kind.FRAGMENT if len(head) < 256 and head.startswith(b"\n") else Kind.OTHER
+
+
+def _is_mostly_text(head: bytes) -> bool:
+    """A log may have a few control characters, and zeros where it was truncated while in use."""
+    sample = head.lstrip(b"\0")[:4096]
+    return len(_BINARY.findall(sample)) < len(sample) // 64
 
 
 def _kind_with_part(number: int, part: list[tuple[int, int | bytes]]) -> Kind | None:

@@ -3,7 +3,7 @@
 import io
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, BinaryIO, Protocol, TypeAlias, runtime_checkable
 
@@ -16,7 +16,9 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-_BLOCK_BYTES = 1 << 20
+_HEAD_BYTES = 1 << 20
+_BLOCK_BYTES = 1 << 18
+"""Small enough to stay in the processor's cache while a log is decoded and scanned."""
 _KIND_OF_MESSAGE = {"MemoryDump": Kind.DUMP, "XSpace": Kind.PROFILE, "RunMetadata": Kind.RUN_METADATA}
 
 
@@ -43,27 +45,35 @@ Source: TypeAlias = _BuiltSource | Builder
 class Input:
     """Decompressed bytes, of which `head` is already read so that their kind can be told."""
 
-    def __init__(self, stream: BinaryIO, stored_bytes: int, declared_kind: Kind | None = None) -> None:
+    def __init__(
+        self, stream: BinaryIO, stored: BinaryIO, stored_bytes: int, declared_kind: Kind | None = None
+    ) -> None:
         self._stream = stream
-        self._stored_bytes = stored_bytes
+        self._stored = stored
+        self.stored_bytes = stored_bytes
         self.declared_kind = declared_kind
         """Known without a look at the bytes, because they come from a message."""
-        self.head = self._read_block()
+        self.on_block: Callable[[int], None] | None = None
+        """Is told how far the reading is: in stored bytes, or in those that came if they are from a pipe."""
+        self.head = self._read_block(_HEAD_BYTES)
 
     def blocks(self) -> Iterator[bytes]:
         """Yield all the bytes, once."""
-        block = self.head
+        block, length = self.head, 0
         while block:
             yield block
-            block = self._read_block()
+            length += len(block)
+            if self.on_block:
+                self.on_block(self._stored.tell() if self.stored_bytes else length)
+            block = self._read_block(_BLOCK_BYTES)
 
     def read_all(self) -> "NDArray[np.uint8]":
         import numpy as np
 
         too_large = InputError(f"is larger than {format_size(limits.MOST_BYTES)}, which is the limit")
-        if self._stored_bytes > limits.MOST_BYTES:
+        if self.stored_bytes > limits.MOST_BYTES:
             raise too_large
-        data, length = np.empty(self._stored_bytes, np.uint8), 0
+        data, length = np.empty(self.stored_bytes, np.uint8), 0
         for block in self.blocks():
             end = length + len(block)
             if end > limits.MOST_BYTES:
@@ -74,11 +84,11 @@ class Input:
             length = end
         return data[:length]
 
-    def _read_block(self) -> bytes:
+    def _read_block(self, length: int) -> bytes:
         try:
-            return self._stream.read(_BLOCK_BYTES)
+            return self._stream.read(length)
         except EOFError as error:
-            stored = f" at byte {self._stored_bytes:,}" if self._stored_bytes else " early"
+            stored = f" at byte {self.stored_bytes:,}" if self.stored_bytes else " early"
             raise InputError(f"is cut short: its compressed data ends{stored}") from error
         except MemoryError:
             raise
@@ -87,14 +97,17 @@ class Input:
 
 
 @contextmanager
-def open_input(source: Source) -> Iterator[Input]:
+def open_input(source: Source, *, may_be_empty: bool = False) -> Iterator[Input]:
     """Open a source, and put its name before any `InputError` that is raised while it is open."""
     if isinstance(source, Builder):
         source = source.build()
     name = display_name(source)
     try:
         with ExitStack() as stack:
-            yield _open(source, stack)
+            file = _open(source, stack)
+            if not (file.head or file.declared_kind or may_be_empty):
+                raise InputError("is empty")
+            yield file
     except InputError as error:
         raise InputError(f"{name} {error}") from error.__cause__
 
@@ -115,7 +128,8 @@ def _open(source: _BuiltSource, stack: ExitStack) -> Input:
 
     if isinstance(source, Message | ProtobufMessage):
         data = source.to_bytes() if isinstance(source, Message) else source.SerializeToString()
-        return Input(io.BytesIO(data), len(data), _KIND_OF_MESSAGE.get(type(source).__name__, Kind.OTHER))
+        message = io.BytesIO(data)
+        return Input(message, message, len(data), _KIND_OF_MESSAGE.get(type(source).__name__, Kind.OTHER))
     stream: BinaryIO
     if isinstance(source, bytes | bytearray | memoryview):
         stream, stored_bytes = io.BytesIO(source), memoryview(source).nbytes
@@ -129,12 +143,9 @@ def _open(source: _BuiltSource, stack: ExitStack) -> Input:
         stream = stack.enter_context(open(descriptor, "rb", closefd=False))  # noqa: SIM115
         stored_bytes = os.fstat(descriptor).st_size
     try:
-        file = Input(xopen(stream, "rb", threads=0), stored_bytes)
+        return Input(xopen(stream, "rb", threads=0), stream, stored_bytes)
     except (ImportError, OSError) as error:
         raise InputError(f"cannot be read or decompressed: {error}") from error
-    if not file.head:
-        raise InputError("is empty")
-    return file
 
 
 def _open_path(path: str | os.PathLike[str]) -> BinaryIO:
