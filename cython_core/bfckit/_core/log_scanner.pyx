@@ -1,0 +1,289 @@
+"""From the bytes of a log to its messages. It knows no lines, so none can be too long.
+
+Most of a long log is skipped by the phrase finder. Only the text near a rare phrase, and both ends of
+the log, are tried byte by byte.
+"""
+
+cimport cython
+from libc.stdint cimport int64_t, uint8_t, uint64_t
+from libc.string cimport memcpy, memmove, memset
+
+from bfckit._core.chunk_line cimport ChunkRow, take_chunk_end, take_chunk_start
+from bfckit._core.intrinsics cimport lowest_bit
+from bfckit._core.log_template cimport LONGEST_FIELD, LOOK_BEHIND, match_template
+from bfckit._core.log_words cimport Place, byte_before, is_break, skip_breaks, take_words
+from bfckit._core.phrase_finder cimport PhraseFinder
+from bfckit._core.vector cimport Vector, clear_vector, reserve_items
+
+import re
+
+from bfckit._core.phrase_finder import SHORTEST_PHRASE
+
+cdef enum:
+    HEAD = 1 << 20  # tried in full, as is the tail that is held back
+    HELD_BACK = 8 * LONGEST_FIELD  # more than the longest message
+    NEARBY = 8192
+    ZEROS = 64
+    BAR_CELLS = 100
+    CHUNK_GROUP = 0
+    BAR_GROUP = 1
+    FIRST_TEMPLATE_GROUP = 2
+    GROUP_COUNT = 64
+
+CHUNK_ROW_BYTES = sizeof(ChunkRow)
+
+
+@cython.final
+@cython.no_gc
+cdef class Message:
+    """`line` counts line feeds from 1, as grep does, and `offset` counts bytes."""
+
+    cdef readonly object kind
+    cdef readonly list values
+    cdef readonly int64_t line, offset
+    cdef bytes raw
+
+    @property
+    def text(self):
+        """What the template matched."""
+        return (self.raw or b"").decode("utf-8", "replace")
+
+
+@cython.final
+cdef class Template:
+    cdef object kind
+    cdef bytes text
+    cdef bint is_rare, is_frequent
+
+
+@cython.final
+cdef class Grammar:
+    """Pairs of a kind and a template, of which the first that matches wins.
+
+    A rare template is found anywhere, and the others only near one. Of the frequent ones, only the first
+    after another message is reported.
+    """
+
+    cdef PhraseFinder finder
+    cdef list groups
+    cdef object chunks_kind, bar_kind
+    # For each of a message's first three bytes, the groups that allow each value.
+    cdef uint64_t allowed[3][256]
+    cdef uint64_t all_if_break[256]
+
+    def __cinit__(self, rare, nearby, frequent, chunks, bar):
+        cdef Template template
+        self.chunks_kind, self.bar_kind = chunks, bar
+        self.groups = [[] for _ in range(GROUP_COUNT)]
+        group_of_start = {}
+        for templates in (rare, nearby, frequent):
+            for kind, text in templates:
+                template = Template()
+                template.kind, template.text = kind, text.encode()
+                template.is_rare, template.is_frequent = templates is rare, templates is frequent
+                start = template.text[:3]
+                if len(start) < 3 or b" " in start or b"%" in start:
+                    raise ValueError(f"{text!r} must start with three fixed characters")
+                number = group_of_start.setdefault(start, len(group_of_start))
+                group = FIRST_TEMPLATE_GROUP + number % (GROUP_COUNT - FIRST_TEMPLATE_GROUP)
+                self.groups[group].append(template)
+                self.allow(start, group)
+        for start in (b"InU", b"Fre", b"Chu"):
+            self.allow(start, CHUNK_GROUP)
+        for start in (b"***", b"xxx", b"___"):
+            self.allow(start, BAR_GROUP)
+        for value in range(256):
+            if is_break(value):
+                self.allowed[1][value] = self.allowed[2][value] = self.all_if_break[value] = <uint64_t>-1
+        phrases = [max(re.split("%.", text), key=len).encode() for _, text in rare]
+        if min(map(len, phrases)) < SHORTEST_PHRASE:
+            raise ValueError(f"{min(phrases, key=len)!r} is too short to be found in a long log")
+        self.finder = PhraseFinder(tuple(phrases))
+
+    cdef allow(self, bytes start, int group):
+        for position, value in enumerate(start):
+            self.allowed[position][value] |= <uint64_t>1 << group
+
+
+cdef inline uint64_t groups_at(Grammar grammar, Place at) noexcept:
+    cdef uint64_t groups = grammar.allowed[0][at[0]] & grammar.allowed[1][at[1]]
+    return groups & (grammar.allowed[2][at[2]] | grammar.all_if_break[at[1]])
+
+
+cdef inline bint is_bar_cell(uint8_t c) noexcept:
+    return c in b"*x_"
+
+
+cdef int64_t count_line_feeds(Place at, Place end) noexcept:
+    """Counting in one byte lets the compiler use its widest instructions."""
+    cdef int64_t total = 0
+    cdef uint8_t count
+    cdef Py_ssize_t index, length
+    while at < end:
+        length, count = min(end - at, 240), 0
+        for index in range(length):
+            count += at[index] == b"\n"
+        total, at = total + count, at + length
+    return total
+
+
+@cython.final
+cdef class LogScanner:
+    """Chunk lines that follow one another come as one message: their rows, and their holders if named."""
+
+    cdef Grammar grammar
+    cdef readonly int64_t length
+    # The text starts with what came before `scanned`, for the fields that look back.
+    cdef Vector text, rows
+    cdef int64_t text_offset, scanned, nearby_end, counted, line, chunks_end
+    cdef list messages
+    cdef Message chunks
+    cdef bint had_frequent
+
+    def __cinit__(self, Grammar grammar not None):
+        self.grammar, self.line, self.nearby_end = grammar, 1, HEAD
+        self.text_offset = -2 * LOOK_BEHIND
+        self.append(bytes(2 * LOOK_BEHIND))
+
+    def __dealloc__(self):
+        clear_vector(&self.text)
+        clear_vector(&self.rows)
+
+    def scan(self, bytes data not None, bint is_last=False):
+        """Return the messages that `data` completes."""
+        self.append(data)
+        self.length += len(data)
+        self.messages = []
+        if is_last:
+            self.nearby_end = self.length
+        cdef int64_t stop = self.length if is_last else self.length - HELD_BACK
+        while self.scanned < stop:
+            if self.scanned < self.nearby_end:
+                self.try_each_byte(min(stop, self.nearby_end))
+            else:
+                self.skip_to_phrase(stop)
+        self.close_chunks()
+        self.forget_scanned()
+        return self.messages
+
+    cdef inline Place place(self, int64_t offset) noexcept:
+        return <Place>self.text.items + (offset - self.text_offset)
+
+    cdef inline int64_t offset(self, Place at) noexcept:
+        return self.text_offset + (at - <Place>self.text.items)
+
+    cdef int append(self, bytes data) except -1:
+        if not reserve_items(&self.text, self.text.length + len(data) + ZEROS, 1):
+            raise MemoryError
+        memcpy(<char*>self.text.items + self.text.length, <const char*>data, len(data))
+        self.text.length += len(data)
+        memset(<char*>self.text.items + self.text.length, 0, ZEROS)
+        return 0
+
+    cdef void forget_scanned(self) noexcept:
+        cdef int64_t kept_from = self.scanned - 2 * LOOK_BEHIND
+        self.line_at(self.scanned)
+        self.text.length = self.length - kept_from
+        memmove(self.text.items, self.place(kept_from), self.text.length)
+        self.text_offset = kept_from
+
+    cdef int64_t line_at(self, int64_t offset) noexcept:
+        self.line += count_line_feeds(self.place(self.counted), self.place(offset))
+        self.counted = offset
+        return self.line
+
+    cdef void skip_to_phrase(self, int64_t stop) noexcept:
+        cdef Place found = self.grammar.finder.find(self.place(self.scanned), self.place(stop + LOOK_BEHIND))
+        if found:
+            self.scanned = max(self.scanned, self.offset(found) - LOOK_BEHIND)
+            self.nearby_end = self.offset(found) + LOOK_BEHIND
+        else:
+            self.scanned = stop
+
+    cdef int try_each_byte(self, int64_t stop) except -1:
+        cdef Place after, at = self.place(self.scanned), end = self.place(stop)
+        cdef Grammar grammar = self.grammar
+        cdef uint64_t groups
+        while at < end:
+            groups, after = groups_at(grammar, at), NULL
+            while groups and not after:
+                after = self.try_group(at, lowest_bit(groups))
+                groups &= groups - 1
+            at = after if after else at + 1
+        self.scanned = self.offset(at)
+        return 0
+
+    cdef inline Place try_group(self, Place at, unsigned int group) except? NULL:
+        cdef Template template
+        cdef Place after
+        if group == CHUNK_GROUP:
+            return self.try_chunk(at)
+        if group == BAR_GROUP:
+            return self.try_bar(at)
+        for template in <list>self.grammar.groups[group]:
+            if (template.is_frequent and self.had_frequent) or not take_words(at, template.text):
+                continue
+            values = []
+            after = match_template(at, template.text, values)
+            if after:
+                self.add(template.kind, at, values).raw = (<const char*>at)[:after - at]
+                self.had_frequent = template.is_frequent
+                if template.is_rare:
+                    self.nearby_end = max(self.nearby_end, self.offset(after) + NEARBY)
+                return after
+        return NULL
+
+    cdef Place try_bar(self, Place start) except? NULL:
+        cdef char[BAR_CELLS] cells
+        cdef Place at = start
+        cdef int count
+        if is_bar_cell(byte_before(start)):
+            return NULL
+        for count in range(BAR_CELLS):
+            at = skip_breaks(at)
+            if not is_bar_cell(at[0]):
+                return NULL
+            cells[count] = <char>at[0]
+            at += 1
+        if is_bar_cell(at[0]):
+            return NULL
+        self.add(self.grammar.bar_kind, start, [cells[:BAR_CELLS].decode("ascii")])
+        return at
+
+    cdef Place try_chunk(self, Place start) except? NULL:
+        cdef ChunkRow row
+        cdef Place after, at = take_chunk_start(start, &row)
+        if not at:
+            return NULL
+        if self.chunks is None:
+            self.chunks = self.add(self.grammar.chunks_kind, start, [None, {}])
+        if take_words(at, " by op"):
+            holder = []
+            after = match_template(at, " by op %t action_count %d step %d ", holder)
+            if after:
+                at, self.chunks.values[1][self.rows.length] = after, holder
+        at = take_chunk_end(at, &row)
+        if not reserve_items(&self.rows, self.rows.length + 1, sizeof(ChunkRow)):
+            raise MemoryError
+        (<ChunkRow*>self.rows.items)[self.rows.length] = row
+        self.rows.length += 1
+        self.chunks_end = self.offset(at)
+        self.nearby_end = max(self.nearby_end, self.chunks_end + NEARBY)
+        return at
+
+    cdef Message add(self, kind, Place start, list values):
+        cdef Message message = Message.__new__(Message)
+        self.close_chunks()
+        message.kind, message.values, message.offset = kind, values, self.offset(start)
+        message.line = self.line_at(message.offset)
+        self.messages.append(message)
+        self.had_frequent = False
+        return message
+
+    cdef int close_chunks(self) except -1:
+        """A message of chunks takes the offset of its end, so that no distance is counted across it."""
+        if self.chunks is not None:
+            self.chunks.values[0] = (<char*>self.rows.items)[:self.rows.length * sizeof(ChunkRow)]
+            self.chunks.offset = self.chunks_end
+            self.chunks, self.rows.length = None, 0
+        return 0

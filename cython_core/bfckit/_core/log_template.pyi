@@ -1,0 +1,1 @@
+"""Only the log scanner uses this module."""

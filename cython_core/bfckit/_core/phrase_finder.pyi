@@ -1,0 +1,4 @@
+SHORTEST_PHRASE: int
+
+class PhraseFinder:
+    def __init__(self, phrases: tuple[bytes, ...]) -> None: ...

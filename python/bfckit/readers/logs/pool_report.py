@@ -1,0 +1,107 @@
+"""What an allocator prints about its pool at one failure. Its parts repeat one another, and so check it."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from bfckit._core.log_scanner import Message
+from bfckit.model.failure import SizeCount
+from bfckit.readers.logs.grammar import Part
+from bfckit.readers.logs.sizes import GRANULE, Size, agree, may_be_within, sharper
+
+BIN_COUNT = 21
+
+
+class PoolReport:
+    def __init__(self, messages: Iterable[Message] = ()) -> None:
+        self.parts: dict[Part, list[list[Any]]] = {}
+        for message in messages:
+            self.add(message.kind, message.values)
+
+    def add(self, part: Part, values: list[Any]) -> None:
+        self.parts.setdefault(part, []).append(values)
+
+    def all(self, part: Part) -> list[list[Any]]:
+        return self.parts.get(part, [])
+
+    def first(self, part: Part, field: int = 0) -> Any:
+        return self.parts[part][0][field] if part in self.parts else None
+
+    def has_every_bin(self) -> bool:
+        return len({line[0] for line in self.all(Part.BIN)}) == BIN_COUNT
+
+    def drop_foreign_tail(self) -> None:
+        """A cut may run from inside one report into the next, whose totals then differ from the bins."""
+        listed, stated = self._sum_of_bins(4), self.in_use()
+        if listed is None or stated is None:
+            return
+        if not (agree(listed, stated) if self.has_every_bin() else may_be_within(listed, stated)):
+            self.parts = {part: lines for part, lines in self.parts.items() if part <= Part.BIN}
+
+    def in_use(self) -> Size | None:
+        total: Size | None = self.first(Part.SUM)
+        stat: Size | None = self.first(Part.IN_USE)
+        if stat and total:
+            return sharper(stat, total) if agree(stat, total) else total
+        # On its own, `InUse` may be the end of `MaxInUse`.
+        return total or (stat if Part.LIMIT in self.parts or Part.PEAK in self.parts else None)
+
+    def in_use_by_bins(self) -> Size | None:
+        return self._sum_of_bins(4) if self.has_every_bin() else None
+
+    def pool_by_bins(self) -> Size | None:
+        return self._sum_of_bins(3) if self.has_every_bin() else None
+
+    def chunk_count_by_bins(self) -> int | None:
+        return sum(line[1] for line in self.all(Part.BIN)) if self.in_use_by_bins() else None
+
+    def padding(self) -> Size | None:
+        in_use = self.in_use_by_bins()
+        if in_use is None:
+            return None
+        return sum(max(line[4][0] - line[5][0], 0) for line in self.all(Part.BIN)), 2 * in_use[1] + 1
+
+    def pool_line(self) -> tuple[Size, Size, Size] | None:
+        """Return the pool, the limit and what the limit has left, if they add up."""
+        if Part.POOL in self.parts:
+            pool, limit, left = self.parts[Part.POOL][0]
+        elif Part.POOL_SUMMARY in self.parts:
+            left, pool, limit = self.parts[Part.POOL_SUMMARY][0][2:]
+        else:
+            return None
+        return (pool, limit, left) if agree((pool[0] + left[0], pool[1] + left[1]), limit) else None
+
+    def pool(self) -> Size | None:
+        line = self.pool_line()
+        return line[0] if line else None
+
+    def limit(self) -> Size | None:
+        line = self.pool_line()
+        if line:
+            return line[1]
+        stat: Size | None = self.first(Part.LIMIT)
+        floor = self.first(Part.PEAK) or self.in_use()
+        return stat if stat and floor and may_be_within(floor, stat) else None
+
+    def size_counts(self) -> tuple[SizeCount, ...] | None:
+        """Return the summary of used chunks by size, if no line of it is missing."""
+        in_use, counts = self.in_use(), {}
+        for size, total, count in self.all(Part.SIZE_COUNT):
+            if 2 * total[1] < size:
+                count = round(total[0] / size)
+            if not count or not agree(total, (size * count, 0)):
+                return None
+            counts[size] = count
+        if not counts or in_use is None or not agree(in_use, (sum(s * n for s, n in counts.items()), 0)):
+            return None
+        if in_use[1] >= GRANULE and sum(counts.values()) != sum(line[2] for line in self.all(Part.BIN)):
+            return None
+        if in_use[1] >= GRANULE and not self.has_every_bin():
+            return None
+        return tuple(SizeCount(size, counts[size]) for size in sorted(counts))
+
+    def _sum_of_bins(self, field: int) -> Size | None:
+        lines = self.all(Part.BIN)
+        # The oldest releases count no used chunk in any bin.
+        if not any(line[2] for line in lines) or any(len(line) < 6 for line in lines):
+            return None
+        return sum(line[field][0] for line in lines), sum(line[field][1] for line in lines)
