@@ -7,14 +7,24 @@ from typing import Protocol, overload, runtime_checkable
 from . import _runtime
 
 __all__ = [
+    "Advice",
+    "AdviceKind",
+    "AdviceOrBuilder",
     "AllocatorSettings",
     "AllocatorSettingsOrBuilder",
     "Cause",
+    "Finding",
+    "FindingKind",
+    "FindingOrBuilder",
     "Holder",
     "HolderOrBuilder",
     "Incident",
     "IncidentOrBuilder",
+    "OtherFailure",
+    "OtherFailureOrBuilder",
     "Outcome",
+    "PeakBuffer",
+    "PeakBufferOrBuilder",
     "RepeatedSize",
     "RepeatedSizeOrBuilder",
     "Replay",
@@ -53,6 +63,74 @@ class Cause(_runtime.Enum):
     CAUSE_UNKNOWN = 6
     """The evidence does not say."""
 
+class FindingKind(_runtime.Enum):
+    """A pattern that is recognised in an incident."""
+
+    FINDING_KIND_UNSPECIFIED = 0
+    """Not set."""
+    FINDING_KIND_WHOLE_DATASET = 1
+    """A whole dataset seems to have been made into one tensor."""
+    FINDING_KIND_LEAK = 2
+    """Chunks of one size hold most of the memory, which suggests a leak."""
+    FINDING_KIND_LIMIT_BELOW_CARD = 3
+    """The limit is far below the card's size."""
+    FINDING_KIND_JAX_FRACTION = 4
+    """JAX takes only a fraction of the card."""
+    FINDING_KIND_HOST_ALLOCATOR = 5
+    """The allocator serves the host's memory, not the device's."""
+    FINDING_KIND_REGIONS = 6
+    """Growth has cut the pool into regions."""
+    FINDING_KIND_PADDING = 7
+    """Much of the memory in use is padding."""
+    FINDING_KIND_SOFT_FAILURE = 8
+    """The request was for scratch memory that the caller can do without."""
+    FINDING_KIND_DRIVER_REFUSED = 9
+    """The driver refused a region."""
+    FINDING_KIND_WEIGHTS = 10
+    """The request was for weights or optimizer state, whose size does not depend on the batch."""
+
+class AdviceKind(_runtime.Enum):
+    """Something that a user can do."""
+
+    ADVICE_KIND_UNSPECIFIED = 0
+    """Not set."""
+    ADVICE_KIND_NOTHING = 1
+    """Change nothing."""
+    ADVICE_KIND_SMALLER_BATCH = 2
+    """Use a smaller batch."""
+    ADVICE_KIND_FEED_BATCHES = 3
+    """Feed the data in batches, not as one tensor."""
+    ADVICE_KIND_DROP_REFERENCES = 4
+    """Stop keeping tensors from earlier steps."""
+    ADVICE_KIND_FREE_MEMORY = 5
+    """Stop whatever else holds the device's or the host's memory."""
+    ADVICE_KIND_RAISE_LIMIT = 6
+    """Raise the allocator's limit."""
+    ADVICE_KIND_GROWTH_OFF = 7
+    """Take the pool in one piece."""
+    ADVICE_KIND_GROWTH_ON = 8
+    """Let the pool grow as needed."""
+    ADVICE_KIND_GARBAGE_COLLECTION = 9
+    """Give back wholly free regions."""
+    ADVICE_KIND_LESS_PADDING = 10
+    """Split chunks more readily."""
+    ADVICE_KIND_MIXED_PRECISION = 11
+    """Compute in 16 bits."""
+    ADVICE_KIND_RECOMPUTE = 12
+    """Compute activations again in the backward pass."""
+    ADVICE_KIND_DONATE_ARGUMENTS = 13
+    """Let an executable's outputs take the place of its arguments."""
+    ADVICE_KIND_SMALLER_MODEL = 14
+    """Use a smaller model, or spread it over devices."""
+    ADVICE_KIND_CUDA_MALLOC_ASYNC = 15
+    """Use CUDA's allocator in place of BFC."""
+    ADVICE_KIND_HIDE_GPU = 16
+    """Keep TensorFlow off the GPU in a JAX job."""
+    ADVICE_KIND_FULL_EVIDENCE = 17
+    """Run again with the settings that leave full evidence."""
+    ADVICE_KIND_PROFILE = 18
+    """Record which ops hold the memory."""
+
 @runtime_checkable
 class ReportOrBuilder(_runtime.MessageOrBuilder, Protocol):
     """What can be read from both a Report and its Builder."""
@@ -67,6 +145,26 @@ class ReportOrBuilder(_runtime.MessageOrBuilder, Protocol):
     @property
     def replay(self) -> Replay:
         """What came of replaying a trace."""
+
+    @property
+    def lead_incident(self) -> int | None:
+        """The position among the incidents, from 0, of the one that matters most: the one that killed the
+        job, if any did.
+        """
+
+    @property
+    def other_failures(self) -> Sequence[OtherFailure]:
+        """The memory failures that are not a BFC allocator's."""
+
+    @property
+    def notes(self) -> Sequence[str]:
+        """What could not be used, one sentence each."""
+
+    @property
+    def exit_status(self) -> int | None:
+        """The exit status of the job that `run` ran; for a job that a signal ended, the signal's number,
+        negated.
+        """
 
     def get_incidents(self, index: int) -> Incident:
         """Returns one element of `incidents`.
@@ -114,6 +212,88 @@ class ReportOrBuilder(_runtime.MessageOrBuilder, Protocol):
         """Returns the live builder of `replay`, else its value.
 
         What came of replaying a trace.
+        """
+
+    def get_lead_incident(self) -> int:
+        """Returns `lead_incident`, or its default.
+
+        The position among the incidents, from 0, of the one that matters most: the one that killed the
+        job, if any did.
+        """
+
+    def has_lead_incident(self) -> bool:
+        """Tells whether `lead_incident` is present.
+
+        The position among the incidents, from 0, of the one that matters most: the one that killed the
+        job, if any did.
+        """
+
+    def get_other_failures(self, index: int) -> OtherFailure:
+        """Returns one element of `other_failures`.
+
+        The memory failures that are not a BFC allocator's.
+        """
+
+    def get_other_failures_list(self) -> Sequence[OtherFailure]:
+        """Returns the elements of `other_failures`.
+
+        The memory failures that are not a BFC allocator's.
+        """
+
+    def get_other_failures_count(self) -> int:
+        """Returns the length of `other_failures`.
+
+        The memory failures that are not a BFC allocator's.
+        """
+
+    def get_other_failures_or_builder(self, index: int) -> OtherFailureOrBuilder:
+        """Returns one element or its live builder.
+
+        The memory failures that are not a BFC allocator's.
+        """
+
+    def get_other_failures_or_builder_list(self) -> Sequence[OtherFailureOrBuilder]:
+        """Returns elements or live builders.
+
+        The memory failures that are not a BFC allocator's.
+        """
+
+    def get_notes(self, index: int) -> str:
+        """Returns one element of `notes`.
+
+        What could not be used, one sentence each.
+        """
+
+    def get_notes_list(self) -> Sequence[str]:
+        """Returns the elements of `notes`.
+
+        What could not be used, one sentence each.
+        """
+
+    def get_notes_count(self) -> int:
+        """Returns the length of `notes`.
+
+        What could not be used, one sentence each.
+        """
+
+    def get_notes_bytes(self, index: int) -> bytes:
+        """Returns one element of `notes` in UTF-8.
+
+        What could not be used, one sentence each.
+        """
+
+    def get_exit_status(self) -> int:
+        """Returns `exit_status`, or its default.
+
+        The exit status of the job that `run` ran; for a job that a signal ended, the signal's number,
+        negated.
+        """
+
+    def has_exit_status(self) -> bool:
+        """Tells whether `exit_status` is present.
+
+        The exit status of the job that `run` ran; for a job that a signal ended, the signal's number,
+        negated.
         """
 
 class Report(_runtime.Message[Report.Builder], ReportOrBuilder):
@@ -202,6 +382,146 @@ class Report(_runtime.Message[Report.Builder], ReportOrBuilder):
             What came of replaying a trace.
             """
 
+        def set_lead_incident(self, value: int) -> Report.Builder:
+            """Sets `lead_incident`.
+
+            The position among the incidents, from 0, of the one that matters most: the one that killed
+            the job, if any did.
+            """
+
+        def clear_lead_incident(self) -> Report.Builder:
+            """Resets `lead_incident`.
+
+            The position among the incidents, from 0, of the one that matters most: the one that killed
+            the job, if any did.
+            """
+
+        @overload
+        def add_other_failures(self, value: OtherFailure | OtherFailure.Builder, /) -> Report.Builder:
+            """Appends to `other_failures`.
+
+            The memory failures that are not a BFC allocator's.
+            """
+
+        @overload
+        def add_other_failures(
+            self,
+            index: int,
+            value: OtherFailure | OtherFailure.Builder,
+            /,
+        ) -> Report.Builder:
+            """Inserts into `other_failures`.
+
+            The memory failures that are not a BFC allocator's.
+            """
+
+        def add_all_other_failures(
+            self,
+            values: Iterable[OtherFailure | OtherFailure.Builder],
+        ) -> Report.Builder:
+            """Appends each value to `other_failures`.
+
+            The memory failures that are not a BFC allocator's.
+            """
+
+        def set_other_failures(
+            self,
+            index: int,
+            value: OtherFailure | OtherFailure.Builder,
+        ) -> Report.Builder:
+            """Replaces one element of `other_failures`.
+
+            The memory failures that are not a BFC allocator's.
+            """
+
+        def remove_other_failures(self, index: int) -> Report.Builder:
+            """Removes one element of `other_failures`.
+
+            The memory failures that are not a BFC allocator's.
+            """
+
+        def clear_other_failures(self) -> Report.Builder:
+            """Resets `other_failures`.
+
+            The memory failures that are not a BFC allocator's.
+            """
+
+        def add_other_failures_builder(self, index: int | None = None) -> OtherFailure.Builder:
+            """Adds a live builder to `other_failures`.
+
+            The memory failures that are not a BFC allocator's.
+            """
+
+        def get_other_failures_builder(self, index: int) -> OtherFailure.Builder:
+            """Returns the live builder of one element.
+
+            The memory failures that are not a BFC allocator's.
+            """
+
+        def get_other_failures_builder_list(self) -> Sequence[OtherFailure.Builder]:
+            """Returns each element's live builder.
+
+            The memory failures that are not a BFC allocator's.
+            """
+
+        @overload
+        def add_notes(self, value: str, /) -> Report.Builder:
+            """Appends to `notes`.
+
+            What could not be used, one sentence each.
+            """
+
+        @overload
+        def add_notes(self, index: int, value: str, /) -> Report.Builder:
+            """Inserts into `notes`.
+
+            What could not be used, one sentence each.
+            """
+
+        def add_all_notes(self, values: Iterable[str]) -> Report.Builder:
+            """Appends each value to `notes`.
+
+            What could not be used, one sentence each.
+            """
+
+        def set_notes(self, index: int, value: str) -> Report.Builder:
+            """Replaces one element of `notes`.
+
+            What could not be used, one sentence each.
+            """
+
+        def remove_notes(self, index: int) -> Report.Builder:
+            """Removes one element of `notes`.
+
+            What could not be used, one sentence each.
+            """
+
+        def clear_notes(self) -> Report.Builder:
+            """Resets `notes`.
+
+            What could not be used, one sentence each.
+            """
+
+        def add_notes_bytes(self, value: bytes) -> Report.Builder:
+            """Appends to `notes` from UTF-8.
+
+            What could not be used, one sentence each.
+            """
+
+        def set_exit_status(self, value: int) -> Report.Builder:
+            """Sets `exit_status`.
+
+            The exit status of the job that `run` ran; for a job that a signal ended, the signal's
+            number, negated.
+            """
+
+        def clear_exit_status(self) -> Report.Builder:
+            """Resets `exit_status`.
+
+            The exit status of the job that `run` ran; for a job that a signal ended, the signal's
+            number, negated.
+            """
+
 @runtime_checkable
 class IncidentOrBuilder(_runtime.MessageOrBuilder, Protocol):
     """What can be read from both a Incident and its Builder."""
@@ -280,6 +600,53 @@ class IncidentOrBuilder(_runtime.MessageOrBuilder, Protocol):
     @property
     def sources(self) -> Sequence[str]:
         """The files that show this incident."""
+
+    @property
+    def findings(self) -> Sequence[Finding]:
+        """What the evidence shows beyond the cause."""
+
+    @property
+    def advice(self) -> Sequence[Advice]:
+        """What to change, best first."""
+
+    @property
+    def futile_remedies(self) -> Sequence[Advice]:
+        """Popular remedies that would not help here. They have no line."""
+
+    @property
+    def next_steps(self) -> Sequence[Advice]:
+        """How to get the evidence that is missing."""
+
+    @property
+    def missed_by_bytes(self) -> int | None:
+        """What the bytes in use and the request exceed the limit by; where they do not, what the request
+        exceeds the
+        largest hole by. For a request that is larger than the limit, the bytes in use are left out.
+        """
+
+    @property
+    def approximate(self) -> Sequence[str]:
+        """The names of the fields whose figures come from rounded sizes."""
+
+    @property
+    def summary(self) -> str | None:
+        """The cause with its figures, in words."""
+
+    @property
+    def tensor(self) -> str | None:
+        """The type and shape of the tensor that was asked for, such as float[32,784]."""
+
+    @property
+    def line(self) -> int | None:
+        """Where the incident first appears in the first of its sources, from 1."""
+
+    @property
+    def run(self) -> int | None:
+        """Which of the runs in its log it belongs to, from 0."""
+
+    @property
+    def peak_buffers(self) -> Sequence[PeakBuffer]:
+        """The largest buffers at the peak of the XLA executable that failed. They describe no pool."""
 
     def get_allocator_name(self) -> str:
         """Returns `allocator_name`, or its default.
@@ -543,6 +910,256 @@ class IncidentOrBuilder(_runtime.MessageOrBuilder, Protocol):
         """Returns one element of `sources` in UTF-8.
 
         The files that show this incident.
+        """
+
+    def get_findings(self, index: int) -> Finding:
+        """Returns one element of `findings`.
+
+        What the evidence shows beyond the cause.
+        """
+
+    def get_findings_list(self) -> Sequence[Finding]:
+        """Returns the elements of `findings`.
+
+        What the evidence shows beyond the cause.
+        """
+
+    def get_findings_count(self) -> int:
+        """Returns the length of `findings`.
+
+        What the evidence shows beyond the cause.
+        """
+
+    def get_findings_or_builder(self, index: int) -> FindingOrBuilder:
+        """Returns one element or its live builder.
+
+        What the evidence shows beyond the cause.
+        """
+
+    def get_findings_or_builder_list(self) -> Sequence[FindingOrBuilder]:
+        """Returns elements or live builders.
+
+        What the evidence shows beyond the cause.
+        """
+
+    def get_advice(self, index: int) -> Advice:
+        """Returns one element of `advice`.
+
+        What to change, best first.
+        """
+
+    def get_advice_list(self) -> Sequence[Advice]:
+        """Returns the elements of `advice`.
+
+        What to change, best first.
+        """
+
+    def get_advice_count(self) -> int:
+        """Returns the length of `advice`.
+
+        What to change, best first.
+        """
+
+    def get_advice_or_builder(self, index: int) -> AdviceOrBuilder:
+        """Returns one element or its live builder.
+
+        What to change, best first.
+        """
+
+    def get_advice_or_builder_list(self) -> Sequence[AdviceOrBuilder]:
+        """Returns elements or live builders.
+
+        What to change, best first.
+        """
+
+    def get_futile_remedies(self, index: int) -> Advice:
+        """Returns one element of `futile_remedies`.
+
+        Popular remedies that would not help here. They have no line.
+        """
+
+    def get_futile_remedies_list(self) -> Sequence[Advice]:
+        """Returns the elements of `futile_remedies`.
+
+        Popular remedies that would not help here. They have no line.
+        """
+
+    def get_futile_remedies_count(self) -> int:
+        """Returns the length of `futile_remedies`.
+
+        Popular remedies that would not help here. They have no line.
+        """
+
+    def get_futile_remedies_or_builder(self, index: int) -> AdviceOrBuilder:
+        """Returns one element or its live builder.
+
+        Popular remedies that would not help here. They have no line.
+        """
+
+    def get_futile_remedies_or_builder_list(self) -> Sequence[AdviceOrBuilder]:
+        """Returns elements or live builders.
+
+        Popular remedies that would not help here. They have no line.
+        """
+
+    def get_next_steps(self, index: int) -> Advice:
+        """Returns one element of `next_steps`.
+
+        How to get the evidence that is missing.
+        """
+
+    def get_next_steps_list(self) -> Sequence[Advice]:
+        """Returns the elements of `next_steps`.
+
+        How to get the evidence that is missing.
+        """
+
+    def get_next_steps_count(self) -> int:
+        """Returns the length of `next_steps`.
+
+        How to get the evidence that is missing.
+        """
+
+    def get_next_steps_or_builder(self, index: int) -> AdviceOrBuilder:
+        """Returns one element or its live builder.
+
+        How to get the evidence that is missing.
+        """
+
+    def get_next_steps_or_builder_list(self) -> Sequence[AdviceOrBuilder]:
+        """Returns elements or live builders.
+
+        How to get the evidence that is missing.
+        """
+
+    def get_missed_by_bytes(self) -> int:
+        """Returns `missed_by_bytes`, or its default.
+
+        What the bytes in use and the request exceed the limit by; where they do not, what the request
+        exceeds the
+        largest hole by. For a request that is larger than the limit, the bytes in use are left out.
+        """
+
+    def has_missed_by_bytes(self) -> bool:
+        """Tells whether `missed_by_bytes` is present.
+
+        What the bytes in use and the request exceed the limit by; where they do not, what the request
+        exceeds the
+        largest hole by. For a request that is larger than the limit, the bytes in use are left out.
+        """
+
+    def get_approximate(self, index: int) -> str:
+        """Returns one element of `approximate`.
+
+        The names of the fields whose figures come from rounded sizes.
+        """
+
+    def get_approximate_list(self) -> Sequence[str]:
+        """Returns the elements of `approximate`.
+
+        The names of the fields whose figures come from rounded sizes.
+        """
+
+    def get_approximate_count(self) -> int:
+        """Returns the length of `approximate`.
+
+        The names of the fields whose figures come from rounded sizes.
+        """
+
+    def get_approximate_bytes(self, index: int) -> bytes:
+        """Returns one element of `approximate` in UTF-8.
+
+        The names of the fields whose figures come from rounded sizes.
+        """
+
+    def get_summary(self) -> str:
+        """Returns `summary`, or its default.
+
+        The cause with its figures, in words.
+        """
+
+    def has_summary(self) -> bool:
+        """Tells whether `summary` is present.
+
+        The cause with its figures, in words.
+        """
+
+    def get_summary_bytes(self) -> bytes:
+        """Returns `summary` in UTF-8.
+
+        The cause with its figures, in words.
+        """
+
+    def get_tensor(self) -> str:
+        """Returns `tensor`, or its default.
+
+        The type and shape of the tensor that was asked for, such as float[32,784].
+        """
+
+    def has_tensor(self) -> bool:
+        """Tells whether `tensor` is present.
+
+        The type and shape of the tensor that was asked for, such as float[32,784].
+        """
+
+    def get_tensor_bytes(self) -> bytes:
+        """Returns `tensor` in UTF-8.
+
+        The type and shape of the tensor that was asked for, such as float[32,784].
+        """
+
+    def get_line(self) -> int:
+        """Returns `line`, or its default.
+
+        Where the incident first appears in the first of its sources, from 1.
+        """
+
+    def has_line(self) -> bool:
+        """Tells whether `line` is present.
+
+        Where the incident first appears in the first of its sources, from 1.
+        """
+
+    def get_run(self) -> int:
+        """Returns `run`, or its default.
+
+        Which of the runs in its log it belongs to, from 0.
+        """
+
+    def has_run(self) -> bool:
+        """Tells whether `run` is present.
+
+        Which of the runs in its log it belongs to, from 0.
+        """
+
+    def get_peak_buffers(self, index: int) -> PeakBuffer:
+        """Returns one element of `peak_buffers`.
+
+        The largest buffers at the peak of the XLA executable that failed. They describe no pool.
+        """
+
+    def get_peak_buffers_list(self) -> Sequence[PeakBuffer]:
+        """Returns the elements of `peak_buffers`.
+
+        The largest buffers at the peak of the XLA executable that failed. They describe no pool.
+        """
+
+    def get_peak_buffers_count(self) -> int:
+        """Returns the length of `peak_buffers`.
+
+        The largest buffers at the peak of the XLA executable that failed. They describe no pool.
+        """
+
+    def get_peak_buffers_or_builder(self, index: int) -> PeakBufferOrBuilder:
+        """Returns one element or its live builder.
+
+        The largest buffers at the peak of the XLA executable that failed. They describe no pool.
+        """
+
+    def get_peak_buffers_or_builder_list(self) -> Sequence[PeakBufferOrBuilder]:
+        """Returns elements or live builders.
+
+        The largest buffers at the peak of the XLA executable that failed. They describe no pool.
         """
 
 class Incident(_runtime.Message[Incident.Builder], IncidentOrBuilder):
@@ -909,6 +1526,1026 @@ class Incident(_runtime.Message[Incident.Builder], IncidentOrBuilder):
             """Appends to `sources` from UTF-8.
 
             The files that show this incident.
+            """
+
+        @overload
+        def add_findings(self, value: Finding | Finding.Builder, /) -> Incident.Builder:
+            """Appends to `findings`.
+
+            What the evidence shows beyond the cause.
+            """
+
+        @overload
+        def add_findings(self, index: int, value: Finding | Finding.Builder, /) -> Incident.Builder:
+            """Inserts into `findings`.
+
+            What the evidence shows beyond the cause.
+            """
+
+        def add_all_findings(self, values: Iterable[Finding | Finding.Builder]) -> Incident.Builder:
+            """Appends each value to `findings`.
+
+            What the evidence shows beyond the cause.
+            """
+
+        def set_findings(self, index: int, value: Finding | Finding.Builder) -> Incident.Builder:
+            """Replaces one element of `findings`.
+
+            What the evidence shows beyond the cause.
+            """
+
+        def remove_findings(self, index: int) -> Incident.Builder:
+            """Removes one element of `findings`.
+
+            What the evidence shows beyond the cause.
+            """
+
+        def clear_findings(self) -> Incident.Builder:
+            """Resets `findings`.
+
+            What the evidence shows beyond the cause.
+            """
+
+        def add_findings_builder(self, index: int | None = None) -> Finding.Builder:
+            """Adds a live builder to `findings`.
+
+            What the evidence shows beyond the cause.
+            """
+
+        def get_findings_builder(self, index: int) -> Finding.Builder:
+            """Returns the live builder of one element.
+
+            What the evidence shows beyond the cause.
+            """
+
+        def get_findings_builder_list(self) -> Sequence[Finding.Builder]:
+            """Returns each element's live builder.
+
+            What the evidence shows beyond the cause.
+            """
+
+        @overload
+        def add_advice(self, value: Advice | Advice.Builder, /) -> Incident.Builder:
+            """Appends to `advice`.
+
+            What to change, best first.
+            """
+
+        @overload
+        def add_advice(self, index: int, value: Advice | Advice.Builder, /) -> Incident.Builder:
+            """Inserts into `advice`.
+
+            What to change, best first.
+            """
+
+        def add_all_advice(self, values: Iterable[Advice | Advice.Builder]) -> Incident.Builder:
+            """Appends each value to `advice`.
+
+            What to change, best first.
+            """
+
+        def set_advice(self, index: int, value: Advice | Advice.Builder) -> Incident.Builder:
+            """Replaces one element of `advice`.
+
+            What to change, best first.
+            """
+
+        def remove_advice(self, index: int) -> Incident.Builder:
+            """Removes one element of `advice`.
+
+            What to change, best first.
+            """
+
+        def clear_advice(self) -> Incident.Builder:
+            """Resets `advice`.
+
+            What to change, best first.
+            """
+
+        def add_advice_builder(self, index: int | None = None) -> Advice.Builder:
+            """Adds a live builder to `advice`.
+
+            What to change, best first.
+            """
+
+        def get_advice_builder(self, index: int) -> Advice.Builder:
+            """Returns the live builder of one element.
+
+            What to change, best first.
+            """
+
+        def get_advice_builder_list(self) -> Sequence[Advice.Builder]:
+            """Returns each element's live builder.
+
+            What to change, best first.
+            """
+
+        @overload
+        def add_futile_remedies(self, value: Advice | Advice.Builder, /) -> Incident.Builder:
+            """Appends to `futile_remedies`.
+
+            Popular remedies that would not help here. They have no line.
+            """
+
+        @overload
+        def add_futile_remedies(self, index: int, value: Advice | Advice.Builder, /) -> Incident.Builder:
+            """Inserts into `futile_remedies`.
+
+            Popular remedies that would not help here. They have no line.
+            """
+
+        def add_all_futile_remedies(self, values: Iterable[Advice | Advice.Builder]) -> Incident.Builder:
+            """Appends each value to `futile_remedies`.
+
+            Popular remedies that would not help here. They have no line.
+            """
+
+        def set_futile_remedies(self, index: int, value: Advice | Advice.Builder) -> Incident.Builder:
+            """Replaces one element of `futile_remedies`.
+
+            Popular remedies that would not help here. They have no line.
+            """
+
+        def remove_futile_remedies(self, index: int) -> Incident.Builder:
+            """Removes one element of `futile_remedies`.
+
+            Popular remedies that would not help here. They have no line.
+            """
+
+        def clear_futile_remedies(self) -> Incident.Builder:
+            """Resets `futile_remedies`.
+
+            Popular remedies that would not help here. They have no line.
+            """
+
+        def add_futile_remedies_builder(self, index: int | None = None) -> Advice.Builder:
+            """Adds a live builder to `futile_remedies`.
+
+            Popular remedies that would not help here. They have no line.
+            """
+
+        def get_futile_remedies_builder(self, index: int) -> Advice.Builder:
+            """Returns the live builder of one element.
+
+            Popular remedies that would not help here. They have no line.
+            """
+
+        def get_futile_remedies_builder_list(self) -> Sequence[Advice.Builder]:
+            """Returns each element's live builder.
+
+            Popular remedies that would not help here. They have no line.
+            """
+
+        @overload
+        def add_next_steps(self, value: Advice | Advice.Builder, /) -> Incident.Builder:
+            """Appends to `next_steps`.
+
+            How to get the evidence that is missing.
+            """
+
+        @overload
+        def add_next_steps(self, index: int, value: Advice | Advice.Builder, /) -> Incident.Builder:
+            """Inserts into `next_steps`.
+
+            How to get the evidence that is missing.
+            """
+
+        def add_all_next_steps(self, values: Iterable[Advice | Advice.Builder]) -> Incident.Builder:
+            """Appends each value to `next_steps`.
+
+            How to get the evidence that is missing.
+            """
+
+        def set_next_steps(self, index: int, value: Advice | Advice.Builder) -> Incident.Builder:
+            """Replaces one element of `next_steps`.
+
+            How to get the evidence that is missing.
+            """
+
+        def remove_next_steps(self, index: int) -> Incident.Builder:
+            """Removes one element of `next_steps`.
+
+            How to get the evidence that is missing.
+            """
+
+        def clear_next_steps(self) -> Incident.Builder:
+            """Resets `next_steps`.
+
+            How to get the evidence that is missing.
+            """
+
+        def add_next_steps_builder(self, index: int | None = None) -> Advice.Builder:
+            """Adds a live builder to `next_steps`.
+
+            How to get the evidence that is missing.
+            """
+
+        def get_next_steps_builder(self, index: int) -> Advice.Builder:
+            """Returns the live builder of one element.
+
+            How to get the evidence that is missing.
+            """
+
+        def get_next_steps_builder_list(self) -> Sequence[Advice.Builder]:
+            """Returns each element's live builder.
+
+            How to get the evidence that is missing.
+            """
+
+        def set_missed_by_bytes(self, value: int) -> Incident.Builder:
+            """Sets `missed_by_bytes`.
+
+            What the bytes in use and the request exceed the limit by; where they do not, what the
+            request exceeds the
+            largest hole by. For a request that is larger than the limit, the bytes in use are left out.
+            """
+
+        def clear_missed_by_bytes(self) -> Incident.Builder:
+            """Resets `missed_by_bytes`.
+
+            What the bytes in use and the request exceed the limit by; where they do not, what the
+            request exceeds the
+            largest hole by. For a request that is larger than the limit, the bytes in use are left out.
+            """
+
+        @overload
+        def add_approximate(self, value: str, /) -> Incident.Builder:
+            """Appends to `approximate`.
+
+            The names of the fields whose figures come from rounded sizes.
+            """
+
+        @overload
+        def add_approximate(self, index: int, value: str, /) -> Incident.Builder:
+            """Inserts into `approximate`.
+
+            The names of the fields whose figures come from rounded sizes.
+            """
+
+        def add_all_approximate(self, values: Iterable[str]) -> Incident.Builder:
+            """Appends each value to `approximate`.
+
+            The names of the fields whose figures come from rounded sizes.
+            """
+
+        def set_approximate(self, index: int, value: str) -> Incident.Builder:
+            """Replaces one element of `approximate`.
+
+            The names of the fields whose figures come from rounded sizes.
+            """
+
+        def remove_approximate(self, index: int) -> Incident.Builder:
+            """Removes one element of `approximate`.
+
+            The names of the fields whose figures come from rounded sizes.
+            """
+
+        def clear_approximate(self) -> Incident.Builder:
+            """Resets `approximate`.
+
+            The names of the fields whose figures come from rounded sizes.
+            """
+
+        def add_approximate_bytes(self, value: bytes) -> Incident.Builder:
+            """Appends to `approximate` from UTF-8.
+
+            The names of the fields whose figures come from rounded sizes.
+            """
+
+        def set_summary(self, value: str) -> Incident.Builder:
+            """Sets `summary`.
+
+            The cause with its figures, in words.
+            """
+
+        def clear_summary(self) -> Incident.Builder:
+            """Resets `summary`.
+
+            The cause with its figures, in words.
+            """
+
+        def set_summary_bytes(self, value: bytes) -> Incident.Builder:
+            """Sets `summary` from UTF-8.
+
+            The cause with its figures, in words.
+            """
+
+        def set_tensor(self, value: str) -> Incident.Builder:
+            """Sets `tensor`.
+
+            The type and shape of the tensor that was asked for, such as float[32,784].
+            """
+
+        def clear_tensor(self) -> Incident.Builder:
+            """Resets `tensor`.
+
+            The type and shape of the tensor that was asked for, such as float[32,784].
+            """
+
+        def set_tensor_bytes(self, value: bytes) -> Incident.Builder:
+            """Sets `tensor` from UTF-8.
+
+            The type and shape of the tensor that was asked for, such as float[32,784].
+            """
+
+        def set_line(self, value: int) -> Incident.Builder:
+            """Sets `line`.
+
+            Where the incident first appears in the first of its sources, from 1.
+            """
+
+        def clear_line(self) -> Incident.Builder:
+            """Resets `line`.
+
+            Where the incident first appears in the first of its sources, from 1.
+            """
+
+        def set_run(self, value: int) -> Incident.Builder:
+            """Sets `run`.
+
+            Which of the runs in its log it belongs to, from 0.
+            """
+
+        def clear_run(self) -> Incident.Builder:
+            """Resets `run`.
+
+            Which of the runs in its log it belongs to, from 0.
+            """
+
+        @overload
+        def add_peak_buffers(self, value: PeakBuffer | PeakBuffer.Builder, /) -> Incident.Builder:
+            """Appends to `peak_buffers`.
+
+            The largest buffers at the peak of the XLA executable that failed. They describe no pool.
+            """
+
+        @overload
+        def add_peak_buffers(self, index: int, value: PeakBuffer | PeakBuffer.Builder, /) -> Incident.Builder:
+            """Inserts into `peak_buffers`.
+
+            The largest buffers at the peak of the XLA executable that failed. They describe no pool.
+            """
+
+        def add_all_peak_buffers(self, values: Iterable[PeakBuffer | PeakBuffer.Builder]) -> Incident.Builder:
+            """Appends each value to `peak_buffers`.
+
+            The largest buffers at the peak of the XLA executable that failed. They describe no pool.
+            """
+
+        def set_peak_buffers(self, index: int, value: PeakBuffer | PeakBuffer.Builder) -> Incident.Builder:
+            """Replaces one element of `peak_buffers`.
+
+            The largest buffers at the peak of the XLA executable that failed. They describe no pool.
+            """
+
+        def remove_peak_buffers(self, index: int) -> Incident.Builder:
+            """Removes one element of `peak_buffers`.
+
+            The largest buffers at the peak of the XLA executable that failed. They describe no pool.
+            """
+
+        def clear_peak_buffers(self) -> Incident.Builder:
+            """Resets `peak_buffers`.
+
+            The largest buffers at the peak of the XLA executable that failed. They describe no pool.
+            """
+
+        def add_peak_buffers_builder(self, index: int | None = None) -> PeakBuffer.Builder:
+            """Adds a live builder to `peak_buffers`.
+
+            The largest buffers at the peak of the XLA executable that failed. They describe no pool.
+            """
+
+        def get_peak_buffers_builder(self, index: int) -> PeakBuffer.Builder:
+            """Returns the live builder of one element.
+
+            The largest buffers at the peak of the XLA executable that failed. They describe no pool.
+            """
+
+        def get_peak_buffers_builder_list(self) -> Sequence[PeakBuffer.Builder]:
+            """Returns each element's live builder.
+
+            The largest buffers at the peak of the XLA executable that failed. They describe no pool.
+            """
+
+@runtime_checkable
+class FindingOrBuilder(_runtime.MessageOrBuilder, Protocol):
+    """What can be read from both a Finding and its Builder."""
+
+    def get_default_instance_for_type(self) -> Finding:
+        """Returns the empty message."""
+
+    @property
+    def kind(self) -> FindingKind:
+        """Which pattern it is."""
+
+    @property
+    def text(self) -> str | None:
+        """The finding and its evidence, in words."""
+
+    def get_kind(self) -> FindingKind:
+        """Returns `kind`, or its default.
+
+        Which pattern it is.
+        """
+
+    def get_text(self) -> str:
+        """Returns `text`, or its default.
+
+        The finding and its evidence, in words.
+        """
+
+    def has_text(self) -> bool:
+        """Tells whether `text` is present.
+
+        The finding and its evidence, in words.
+        """
+
+    def get_text_bytes(self) -> bytes:
+        """Returns `text` in UTF-8.
+
+        The finding and its evidence, in words.
+        """
+
+class Finding(_runtime.Message[Finding.Builder], FindingOrBuilder):
+    """One thing that the evidence shows."""
+
+    class Builder(_runtime.Builder[Finding], FindingOrBuilder):
+        """Builds a Finding."""
+
+        def set_kind(self, value: FindingKind) -> Finding.Builder:
+            """Sets `kind`.
+
+            Which pattern it is.
+            """
+
+        def clear_kind(self) -> Finding.Builder:
+            """Resets `kind`.
+
+            Which pattern it is.
+            """
+
+        def set_text(self, value: str) -> Finding.Builder:
+            """Sets `text`.
+
+            The finding and its evidence, in words.
+            """
+
+        def clear_text(self) -> Finding.Builder:
+            """Resets `text`.
+
+            The finding and its evidence, in words.
+            """
+
+        def set_text_bytes(self, value: bytes) -> Finding.Builder:
+            """Sets `text` from UTF-8.
+
+            The finding and its evidence, in words.
+            """
+
+@runtime_checkable
+class AdviceOrBuilder(_runtime.MessageOrBuilder, Protocol):
+    """What can be read from both a Advice and its Builder."""
+
+    def get_default_instance_for_type(self) -> Advice:
+        """Returns the empty message."""
+
+    @property
+    def kind(self) -> AdviceKind:
+        """Which remedy it is."""
+
+    @property
+    def action(self) -> str | None:
+        """What to do, in words."""
+
+    @property
+    def line(self) -> str | None:
+        """Python or a shell command to paste, for the job's framework. It may have several lines."""
+
+    @property
+    def evidence(self) -> str | None:
+        """Why it fits this incident, or why it does not."""
+
+    def get_kind(self) -> AdviceKind:
+        """Returns `kind`, or its default.
+
+        Which remedy it is.
+        """
+
+    def get_action(self) -> str:
+        """Returns `action`, or its default.
+
+        What to do, in words.
+        """
+
+    def has_action(self) -> bool:
+        """Tells whether `action` is present.
+
+        What to do, in words.
+        """
+
+    def get_action_bytes(self) -> bytes:
+        """Returns `action` in UTF-8.
+
+        What to do, in words.
+        """
+
+    def get_line(self) -> str:
+        """Returns `line`, or its default.
+
+        Python or a shell command to paste, for the job's framework. It may have several lines.
+        """
+
+    def has_line(self) -> bool:
+        """Tells whether `line` is present.
+
+        Python or a shell command to paste, for the job's framework. It may have several lines.
+        """
+
+    def get_line_bytes(self) -> bytes:
+        """Returns `line` in UTF-8.
+
+        Python or a shell command to paste, for the job's framework. It may have several lines.
+        """
+
+    def get_evidence(self) -> str:
+        """Returns `evidence`, or its default.
+
+        Why it fits this incident, or why it does not.
+        """
+
+    def has_evidence(self) -> bool:
+        """Tells whether `evidence` is present.
+
+        Why it fits this incident, or why it does not.
+        """
+
+    def get_evidence_bytes(self) -> bytes:
+        """Returns `evidence` in UTF-8.
+
+        Why it fits this incident, or why it does not.
+        """
+
+class Advice(_runtime.Message[Advice.Builder], AdviceOrBuilder):
+    """One thing to do, and why."""
+
+    class Builder(_runtime.Builder[Advice], AdviceOrBuilder):
+        """Builds a Advice."""
+
+        def set_kind(self, value: AdviceKind) -> Advice.Builder:
+            """Sets `kind`.
+
+            Which remedy it is.
+            """
+
+        def clear_kind(self) -> Advice.Builder:
+            """Resets `kind`.
+
+            Which remedy it is.
+            """
+
+        def set_action(self, value: str) -> Advice.Builder:
+            """Sets `action`.
+
+            What to do, in words.
+            """
+
+        def clear_action(self) -> Advice.Builder:
+            """Resets `action`.
+
+            What to do, in words.
+            """
+
+        def set_action_bytes(self, value: bytes) -> Advice.Builder:
+            """Sets `action` from UTF-8.
+
+            What to do, in words.
+            """
+
+        def set_line(self, value: str) -> Advice.Builder:
+            """Sets `line`.
+
+            Python or a shell command to paste, for the job's framework. It may have several lines.
+            """
+
+        def clear_line(self) -> Advice.Builder:
+            """Resets `line`.
+
+            Python or a shell command to paste, for the job's framework. It may have several lines.
+            """
+
+        def set_line_bytes(self, value: bytes) -> Advice.Builder:
+            """Sets `line` from UTF-8.
+
+            Python or a shell command to paste, for the job's framework. It may have several lines.
+            """
+
+        def set_evidence(self, value: str) -> Advice.Builder:
+            """Sets `evidence`.
+
+            Why it fits this incident, or why it does not.
+            """
+
+        def clear_evidence(self) -> Advice.Builder:
+            """Resets `evidence`.
+
+            Why it fits this incident, or why it does not.
+            """
+
+        def set_evidence_bytes(self, value: bytes) -> Advice.Builder:
+            """Sets `evidence` from UTF-8.
+
+            Why it fits this incident, or why it does not.
+            """
+
+@runtime_checkable
+class PeakBufferOrBuilder(_runtime.MessageOrBuilder, Protocol):
+    """What can be read from both a PeakBuffer and its Builder."""
+
+    def get_default_instance_for_type(self) -> PeakBuffer:
+        """Returns the empty message."""
+
+    @property
+    def size_bytes(self) -> int | None:
+        """Its size, which XLA prints rounded."""
+
+    @property
+    def shape(self) -> str | None:
+        """Its type and shape, as XLA spells them."""
+
+    @property
+    def op_name(self) -> str | None:
+        """The op that makes it, or else XLA's label for it."""
+
+    @property
+    def source(self) -> str | None:
+        """The op's place in the program, as FILE:LINE."""
+
+    def get_size_bytes(self) -> int:
+        """Returns `size_bytes`, or its default.
+
+        Its size, which XLA prints rounded.
+        """
+
+    def has_size_bytes(self) -> bool:
+        """Tells whether `size_bytes` is present.
+
+        Its size, which XLA prints rounded.
+        """
+
+    def get_shape(self) -> str:
+        """Returns `shape`, or its default.
+
+        Its type and shape, as XLA spells them.
+        """
+
+    def has_shape(self) -> bool:
+        """Tells whether `shape` is present.
+
+        Its type and shape, as XLA spells them.
+        """
+
+    def get_shape_bytes(self) -> bytes:
+        """Returns `shape` in UTF-8.
+
+        Its type and shape, as XLA spells them.
+        """
+
+    def get_op_name(self) -> str:
+        """Returns `op_name`, or its default.
+
+        The op that makes it, or else XLA's label for it.
+        """
+
+    def has_op_name(self) -> bool:
+        """Tells whether `op_name` is present.
+
+        The op that makes it, or else XLA's label for it.
+        """
+
+    def get_op_name_bytes(self) -> bytes:
+        """Returns `op_name` in UTF-8.
+
+        The op that makes it, or else XLA's label for it.
+        """
+
+    def get_source(self) -> str:
+        """Returns `source`, or its default.
+
+        The op's place in the program, as FILE:LINE.
+        """
+
+    def has_source(self) -> bool:
+        """Tells whether `source` is present.
+
+        The op's place in the program, as FILE:LINE.
+        """
+
+    def get_source_bytes(self) -> bytes:
+        """Returns `source` in UTF-8.
+
+        The op's place in the program, as FILE:LINE.
+        """
+
+class PeakBuffer(_runtime.Message[PeakBuffer.Builder], PeakBufferOrBuilder):
+    """A buffer that is live at the peak of an XLA executable."""
+
+    class Builder(_runtime.Builder[PeakBuffer], PeakBufferOrBuilder):
+        """Builds a PeakBuffer."""
+
+        def set_size_bytes(self, value: int) -> PeakBuffer.Builder:
+            """Sets `size_bytes`.
+
+            Its size, which XLA prints rounded.
+            """
+
+        def clear_size_bytes(self) -> PeakBuffer.Builder:
+            """Resets `size_bytes`.
+
+            Its size, which XLA prints rounded.
+            """
+
+        def set_shape(self, value: str) -> PeakBuffer.Builder:
+            """Sets `shape`.
+
+            Its type and shape, as XLA spells them.
+            """
+
+        def clear_shape(self) -> PeakBuffer.Builder:
+            """Resets `shape`.
+
+            Its type and shape, as XLA spells them.
+            """
+
+        def set_shape_bytes(self, value: bytes) -> PeakBuffer.Builder:
+            """Sets `shape` from UTF-8.
+
+            Its type and shape, as XLA spells them.
+            """
+
+        def set_op_name(self, value: str) -> PeakBuffer.Builder:
+            """Sets `op_name`.
+
+            The op that makes it, or else XLA's label for it.
+            """
+
+        def clear_op_name(self) -> PeakBuffer.Builder:
+            """Resets `op_name`.
+
+            The op that makes it, or else XLA's label for it.
+            """
+
+        def set_op_name_bytes(self, value: bytes) -> PeakBuffer.Builder:
+            """Sets `op_name` from UTF-8.
+
+            The op that makes it, or else XLA's label for it.
+            """
+
+        def set_source(self, value: str) -> PeakBuffer.Builder:
+            """Sets `source`.
+
+            The op's place in the program, as FILE:LINE.
+            """
+
+        def clear_source(self) -> PeakBuffer.Builder:
+            """Resets `source`.
+
+            The op's place in the program, as FILE:LINE.
+            """
+
+        def set_source_bytes(self, value: bytes) -> PeakBuffer.Builder:
+            """Sets `source` from UTF-8.
+
+            The op's place in the program, as FILE:LINE.
+            """
+
+@runtime_checkable
+class OtherFailureOrBuilder(_runtime.MessageOrBuilder, Protocol):
+    """What can be read from both a OtherFailure and its Builder."""
+
+    def get_default_instance_for_type(self) -> OtherFailure:
+        """Returns the empty message."""
+
+    @property
+    def kind(self) -> str | None:
+        """Whose it is, such as pytorch or kernel_oom_killer."""
+
+    @property
+    def summary(self) -> str | None:
+        """What it is, in words."""
+
+    @property
+    def text(self) -> str | None:
+        """The line that shows it."""
+
+    @property
+    def source(self) -> str | None:
+        """The file that has this line."""
+
+    @property
+    def line(self) -> int | None:
+        """The line's number, from 1."""
+
+    @property
+    def occurrences(self) -> int | None:
+        """How many such lines the file has."""
+
+    def get_kind(self) -> str:
+        """Returns `kind`, or its default.
+
+        Whose it is, such as pytorch or kernel_oom_killer.
+        """
+
+    def has_kind(self) -> bool:
+        """Tells whether `kind` is present.
+
+        Whose it is, such as pytorch or kernel_oom_killer.
+        """
+
+    def get_kind_bytes(self) -> bytes:
+        """Returns `kind` in UTF-8.
+
+        Whose it is, such as pytorch or kernel_oom_killer.
+        """
+
+    def get_summary(self) -> str:
+        """Returns `summary`, or its default.
+
+        What it is, in words.
+        """
+
+    def has_summary(self) -> bool:
+        """Tells whether `summary` is present.
+
+        What it is, in words.
+        """
+
+    def get_summary_bytes(self) -> bytes:
+        """Returns `summary` in UTF-8.
+
+        What it is, in words.
+        """
+
+    def get_text(self) -> str:
+        """Returns `text`, or its default.
+
+        The line that shows it.
+        """
+
+    def has_text(self) -> bool:
+        """Tells whether `text` is present.
+
+        The line that shows it.
+        """
+
+    def get_text_bytes(self) -> bytes:
+        """Returns `text` in UTF-8.
+
+        The line that shows it.
+        """
+
+    def get_source(self) -> str:
+        """Returns `source`, or its default.
+
+        The file that has this line.
+        """
+
+    def has_source(self) -> bool:
+        """Tells whether `source` is present.
+
+        The file that has this line.
+        """
+
+    def get_source_bytes(self) -> bytes:
+        """Returns `source` in UTF-8.
+
+        The file that has this line.
+        """
+
+    def get_line(self) -> int:
+        """Returns `line`, or its default.
+
+        The line's number, from 1.
+        """
+
+    def has_line(self) -> bool:
+        """Tells whether `line` is present.
+
+        The line's number, from 1.
+        """
+
+    def get_occurrences(self) -> int:
+        """Returns `occurrences`, or its default.
+
+        How many such lines the file has.
+        """
+
+    def has_occurrences(self) -> bool:
+        """Tells whether `occurrences` is present.
+
+        How many such lines the file has.
+        """
+
+class OtherFailure(_runtime.Message[OtherFailure.Builder], OtherFailureOrBuilder):
+    """A memory failure that is not a BFC allocator's."""
+
+    class Builder(_runtime.Builder[OtherFailure], OtherFailureOrBuilder):
+        """Builds a OtherFailure."""
+
+        def set_kind(self, value: str) -> OtherFailure.Builder:
+            """Sets `kind`.
+
+            Whose it is, such as pytorch or kernel_oom_killer.
+            """
+
+        def clear_kind(self) -> OtherFailure.Builder:
+            """Resets `kind`.
+
+            Whose it is, such as pytorch or kernel_oom_killer.
+            """
+
+        def set_kind_bytes(self, value: bytes) -> OtherFailure.Builder:
+            """Sets `kind` from UTF-8.
+
+            Whose it is, such as pytorch or kernel_oom_killer.
+            """
+
+        def set_summary(self, value: str) -> OtherFailure.Builder:
+            """Sets `summary`.
+
+            What it is, in words.
+            """
+
+        def clear_summary(self) -> OtherFailure.Builder:
+            """Resets `summary`.
+
+            What it is, in words.
+            """
+
+        def set_summary_bytes(self, value: bytes) -> OtherFailure.Builder:
+            """Sets `summary` from UTF-8.
+
+            What it is, in words.
+            """
+
+        def set_text(self, value: str) -> OtherFailure.Builder:
+            """Sets `text`.
+
+            The line that shows it.
+            """
+
+        def clear_text(self) -> OtherFailure.Builder:
+            """Resets `text`.
+
+            The line that shows it.
+            """
+
+        def set_text_bytes(self, value: bytes) -> OtherFailure.Builder:
+            """Sets `text` from UTF-8.
+
+            The line that shows it.
+            """
+
+        def set_source(self, value: str) -> OtherFailure.Builder:
+            """Sets `source`.
+
+            The file that has this line.
+            """
+
+        def clear_source(self) -> OtherFailure.Builder:
+            """Resets `source`.
+
+            The file that has this line.
+            """
+
+        def set_source_bytes(self, value: bytes) -> OtherFailure.Builder:
+            """Sets `source` from UTF-8.
+
+            The file that has this line.
+            """
+
+        def set_line(self, value: int) -> OtherFailure.Builder:
+            """Sets `line`.
+
+            The line's number, from 1.
+            """
+
+        def clear_line(self) -> OtherFailure.Builder:
+            """Resets `line`.
+
+            The line's number, from 1.
+            """
+
+        def set_occurrences(self, value: int) -> OtherFailure.Builder:
+            """Sets `occurrences`.
+
+            How many such lines the file has.
+            """
+
+        def clear_occurrences(self) -> OtherFailure.Builder:
+            """Resets `occurrences`.
+
+            How many such lines the file has.
             """
 
 @runtime_checkable

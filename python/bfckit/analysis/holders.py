@@ -1,37 +1,48 @@
-"""What holds the memory of a heap."""
+"""What holds the memory."""
 
-from dataclasses import dataclass
+import heapq
+from typing import TYPE_CHECKING, NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
+from bfckit.model.failure import Failure
 
-from bfckit.model.heap import Heap
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
 
 LISTED = 10
 
 
-@dataclass(frozen=True)
-class Holder:
-    address: int
+class Holder(NamedTuple):
     size_bytes: int
-    requested_bytes: int | None
-    op_name: str | None
+    address: int | None = None
+    requested_bytes: int | None = None
+    op_name: str | None = None
 
 
-@dataclass(frozen=True)
-class RepeatedSize:
+class RepeatedSize(NamedTuple):
     size_bytes: int
     chunk_count: int
     total_bytes: int
 
 
-def largest_holders(heap: Heap) -> tuple[Holder, ...]:
+class Buffer(NamedTuple):
+    size_bytes: int
+    shape: str | None
+    op_name: str | None
+    source: str | None
+
+
+def largest_holders(failure: Failure) -> tuple[Holder, ...]:
     """Return the largest used chunks; among equals, those at the lowest addresses."""
-    used = np.flatnonzero(heap.in_use)
+    heap = failure.heap
+    if heap is None:
+        groups = (failure.in_use_sizes or ())[: -LISTED - 1 : -1]
+        return tuple(Holder(group.size) for group in groups for _ in range(min(group.count, LISTED)))[:LISTED]
+    (used,) = heap.in_use.nonzero()
     return tuple(
         Holder(
-            address=int(heap.address[row]),
             size_bytes=int(heap.size[row]),
+            address=int(heap.address[row]),
             requested_bytes=None if heap.requested_size is None else int(heap.requested_size[row]),
             op_name=None if heap.op_name is None else heap.op_name[row],
         )
@@ -39,18 +50,37 @@ def largest_holders(heap: Heap) -> tuple[Holder, ...]:
     )
 
 
-def repeated_sizes(heap: Heap) -> tuple[RepeatedSize, ...]:
+def repeated_sizes(failure: Failure) -> tuple[RepeatedSize, ...]:
     """Return the sizes that two or more used chunks share, by their total."""
-    sizes, counts = np.unique(heap.size[heap.in_use], return_counts=True)
-    sizes, counts = sizes[counts > 1], counts[counts > 1]
-    totals = sizes * counts
+    if failure.heap is None:
+        groups = [(group.size, group.count) for group in failure.in_use_sizes or () if group.count > 1]
+        groups = heapq.nlargest(LISTED, groups, key=lambda group: group[0] * group[1])
+    else:
+        import numpy as np
+
+        sizes, counts = np.unique(failure.heap.size[failure.heap.in_use], return_counts=True)
+        sizes, counts = sizes[counts > 1], counts[counts > 1]
+        groups = [(int(sizes[row]), int(counts[row])) for row in _largest(sizes * counts)]
+    return tuple(RepeatedSize(size, count, size * count) for size, count in groups)
+
+
+def peak_buffers(failure: Failure) -> tuple[Buffer, ...]:
+    buffers = failure.executable.peak_buffers if failure.executable else ()
     return tuple(
-        RepeatedSize(int(sizes[row]), int(counts[row]), int(totals[row])) for row in _largest(totals)
+        Buffer(
+            buffer.size,
+            buffer.shape,
+            buffer.op_name or buffer.label,
+            ":".join(str(part) for part in (buffer.source_file, buffer.source_line) if part) or None,
+        )
+        for buffer in heapq.nlargest(LISTED, buffers, key=lambda buffer: buffer.size)
     )
 
 
-def _largest(values: NDArray[np.int64]) -> NDArray[np.intp]:
+def _largest(values: "NDArray[np.int64]") -> "NDArray[np.intp]":
     """Return the rows of the largest values, in descending order, without sorting the rest."""
+    import numpy as np
+
     floor = np.partition(values, -LISTED)[-LISTED] if len(values) > LISTED else 0
     rows = np.concatenate([np.flatnonzero(values > floor), np.flatnonzero(values == floor)[:LISTED]])
     return rows[np.argsort(-values[rows], kind="stable")[:LISTED]]

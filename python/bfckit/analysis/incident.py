@@ -1,94 +1,131 @@
-"""The figures of one failure."""
+"""One failure, with all that follows from it."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field
-from enum import Enum, auto
+from functools import cached_property
+from typing import Any
 
-import numpy as np
+from bfckit.analysis.advice import give_advice
+from bfckit.analysis.cause import find_cause, measure_miss
+from bfckit.analysis.findings import Finding, FindingKind, find_patterns
+from bfckit.analysis.futile import futile_remedies
+from bfckit.analysis.holders import (
+    Buffer,
+    Holder,
+    RepeatedSize,
+    largest_holders,
+    peak_buffers,
+    repeated_sizes,
+)
+from bfckit.analysis.next_steps import next_steps
+from bfckit.analysis.platform import Origin, Platform, find_platform
+from bfckit.analysis.remedy import Advice
+from bfckit.analysis.sentences import cause_sentence
+from bfckit.model.failure import Failure
 
-from bfckit.analysis.cause import Cause, find_cause
-from bfckit.analysis.holders import Holder, RepeatedSize, largest_holders, repeated_sizes
-from bfckit.model.heap import Heap
+_FIGURES = (
+    *("requested_bytes", "limit_bytes", "pool_bytes", "in_use_bytes", "padding_bytes"),
+    *("largest_free_bytes", "peak_bytes"),
+)
 
 
-class Outcome(Enum):
-    FATAL = auto()
-    RECOVERED = auto()
-    UNKNOWN = auto()
-
-
-@dataclass(frozen=True, kw_only=True)
 class Incident:
-    """The fields of the message `Incident`, and the heap that they describe."""
+    """The fields of the message `Incident`; those that need no analysis are the failure's own.
 
-    heap: Heap = field(repr=False)
-    allocator_name: str | None
-    outcome: Outcome
-    cause: Cause
-    occurrences: int | None
-    requested_bytes: int | None
-    op_name: str | None
-    limit_bytes: int | None
-    pool_bytes: int
-    in_use_bytes: int
-    padding_bytes: int | None
-    free_bytes: int
-    largest_free_bytes: int
-    peak_bytes: int | None
-    chunk_count: int
-    hole_count: int
-    holders: tuple[Holder, ...]
-    repeated_sizes: tuple[RepeatedSize, ...]
-    sources: tuple[str, ...]
-
-
-def describe(
-    heap: Heap,
-    *,
-    requested_bytes: int | None = None,
-    op_name: str | None = None,
-    occurrences: int | None = None,
-    sources: Iterable[str] = (),
-) -> Incident:
-    """Return the incident of a heap, and of the request that failed on it if that is known."""
-    pool_bytes, in_use_bytes = heap.pool_bytes, heap.in_use_bytes
-    return Incident(
-        heap=heap,
-        allocator_name=heap.allocator_name,
-        outcome=Outcome.UNKNOWN,
-        cause=find_cause(heap, requested_bytes),
-        occurrences=occurrences,
-        requested_bytes=requested_bytes,
-        op_name=op_name,
-        limit_bytes=heap.limit_bytes,
-        pool_bytes=pool_bytes,
-        in_use_bytes=in_use_bytes,
-        padding_bytes=heap.padding_bytes,
-        free_bytes=pool_bytes - in_use_bytes,
-        largest_free_bytes=heap.largest_free_bytes,
-        peak_bytes=heap.peak_bytes,
-        chunk_count=heap.chunk_count,
-        hole_count=heap.chunk_count - int(np.count_nonzero(heap.in_use)),
-        holders=largest_holders(heap),
-        repeated_sizes=repeated_sizes(heap),
-        sources=tuple(sources),
-    )
-
-
-def fold_repeats(heaps: Iterable[tuple[Heap, str | None]]) -> tuple[Incident, ...]:
-    """Return one incident for each distinct heap, given each heap with the name of its source.
-
-    TensorFlow writes a dump at every attempt, so one failure leaves several files with the same heap.
+    A log can have thousands of incidents and a screen shows one, so each part is worked out on first use.
     """
-    distinct: dict[object, tuple[Heap, list[str]]] = {}
-    for heap, source in heaps:
-        _, sources = distinct.setdefault(_contents(heap), (heap, []))
-        if source is not None and source not in sources:
-            sources.append(source)
-    return tuple(describe(heap, sources=sources) for heap, sources in distinct.values())
 
+    def __init__(self, failure: Failure, origin: Origin = Origin.FILES) -> None:
+        self.failure = failure
+        self.origin = origin
+        self.cause = find_cause(failure)
 
-def _contents(heap: Heap) -> object:
-    columns = (heap.address, heap.size, heap.in_use, heap.requested_size)
-    chunks = (None if column is None else column.tobytes() for column in columns)
-    return (heap.allocator_name, heap.limit_bytes, *chunks)
+    def __getattr__(self, name: str) -> Any:
+        if name == "failure":  # not yet set, while unpickling
+            raise AttributeError(name)
+        return getattr(self.failure, name)
+
+    @cached_property
+    def platform(self) -> Platform:
+        return find_platform(self.failure, self.origin)
+
+    @property
+    def is_bare_heap(self) -> bool:
+        """Whether there is only a heap, as from a dump with no log."""
+        failure = self.failure
+        return failure.heap is not None and failure.requested_bytes is None and failure.occurrences is None
+
+    @property
+    def free_bytes(self) -> int | None:
+        pool, in_use = self.failure.pool_bytes, self.failure.in_use_bytes
+        return None if pool is None or in_use is None else max(0, pool - in_use)
+
+    @cached_property
+    def hole_count(self) -> int | None:
+        heap = self.failure.heap
+        return None if heap is None else heap.chunk_count - int(heap.in_use.sum())
+
+    @property
+    def missed_by_bytes(self) -> int | None:
+        return measure_miss(self.failure)[0]
+
+    @cached_property
+    def approximate(self) -> tuple[str, ...]:
+        rests_on = {name: {name} for name in _FIGURES}
+        rests_on["free_bytes"] = {"pool_bytes", "in_use_bytes"}
+        rests_on["missed_by_bytes"] = measure_miss(self.failure)[1]
+        return tuple(
+            name
+            for name, figures in rests_on.items()
+            if figures & self.failure.approximate and getattr(self, name) is not None
+        )
+
+    @property
+    def tensor(self) -> str | None:
+        shape = self.failure.shape
+        return None if shape is None else f"{self.failure.data_type or ''}[{','.join(map(str, shape))}]"
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(place.source for place in self.failure.places if place.source))
+
+    @property
+    def line(self) -> int | None:
+        return self.failure.places[0].line if self.failure.places else None
+
+    @property
+    def run(self) -> int | None:
+        return None if self.line is None else self.failure.run
+
+    @cached_property
+    def holders(self) -> tuple[Holder, ...]:
+        return largest_holders(self.failure)
+
+    @cached_property
+    def repeated_sizes(self) -> tuple[RepeatedSize, ...]:
+        return repeated_sizes(self.failure)
+
+    @cached_property
+    def peak_buffers(self) -> tuple[Buffer, ...]:
+        return peak_buffers(self.failure)
+
+    @cached_property
+    def summary(self) -> str:
+        return cause_sentence(self)
+
+    @cached_property
+    def findings(self) -> tuple[Finding, ...]:
+        return find_patterns(self)
+
+    def shows(self, *kinds: FindingKind) -> bool:
+        return any(finding.kind in kinds for finding in self.findings)
+
+    @cached_property
+    def advice(self) -> tuple[Advice, ...]:
+        return give_advice(self)
+
+    @cached_property
+    def futile_remedies(self) -> tuple[Advice, ...]:
+        return futile_remedies(self)
+
+    @cached_property
+    def next_steps(self) -> tuple[Advice, ...]:
+        return next_steps(self)

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bfckit.analysis.incident import Incident, describe
+from bfckit.analysis.incident import Incident
 from bfckit.analysis.mid_run import earlier_peak_bytes, initial_bytes
+from bfckit.analysis.platform import Origin
 from bfckit.analysis.recorded_pool import GRANULE, RecordedPool
 from bfckit.analysis.replay_run import ReplayRun
 from bfckit.analysis.settings import Settings, is_on_gpu
+from bfckit.model.failure import Failure
 from bfckit.model.trace import Trace
 from bfckit.sizes import format_size
 
@@ -76,12 +78,14 @@ def first_incident(run: ReplayRun) -> Incident | None:
     if run.keep_going:
         same_size = (trace.size <= requested) & (trace.size > requested - GRANULE)
         occurrences = int(np.count_nonzero(same_size & (run.addresses == 0)))
-    return describe(
+    failure = Failure.of_heap(
         run.failed_heap,
         requested_bytes=requested,
         op_name=None if trace.op_name is None else trace.op_name[event],
         occurrences=occurrences,
+        allow_growth=run.settings.allow_growth if run.settings else None,
     )
+    return Incident(failure, Origin.REPLAY)
 
 
 def _doubts(trace: Trace, recorded: RecordedPool | None) -> Iterator[str]:

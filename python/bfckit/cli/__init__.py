@@ -6,10 +6,10 @@ import sys
 from collections.abc import Sequence
 
 from bfckit._core.errors import BfckitError
-from bfckit.cli import explain, replay
+from bfckit.cli import explain, fit, replay, run
 from bfckit.cli.output import complain
 
-COMMANDS = (explain, replay)
+COMMANDS = (explain, run, replay, fit)
 
 BAD_INPUT = 2
 # What a shell gives for a process that SIGINT or SIGPIPE ended.
@@ -30,7 +30,7 @@ class _ShowVersion(argparse.Action):
 def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="bfckit",
-        description="See what holds the memory of a TensorFlow or JAX job, and what would fit.",
+        description="See why a TensorFlow or JAX job ran out of memory, and what would fit.",
         epilog="To see a report now, run: bfckit explain --demo",
     )
     parser.add_argument("--version", action=_ShowVersion, nargs=0, help="show the version and exit")

@@ -2,10 +2,12 @@
 
 import argparse
 import os
+import sys
 from collections.abc import Callable
 
 from bfckit._core.errors import OptionError
 from bfckit.cli.output import add_output_options, show
+from bfckit.cli.progress import progress_bar
 
 DEMO = os.path.join(os.path.dirname(os.path.dirname(__file__)), "data", "demo.dump")
 
@@ -13,11 +15,14 @@ DEMO = os.path.join(os.path.dirname(os.path.dirname(__file__)), "data", "demo.du
 def add_parser(new_parser: Callable[..., argparse.ArgumentParser]) -> argparse.ArgumentParser:
     parser = new_parser(
         "explain",
-        help="show what holds the memory in a dump",
-        description="Show what holds the memory in the dumps of a job run with TF_BFC_MEMORY_DUMP=PREFIX.",
+        help="say why a job ran out of memory, and what to change",
+        description="Say whether a memory failure killed the job, why it happened, and what to change.",
     )
     parser.add_argument(
-        "paths", nargs="*", metavar="PATH", help="a dump; those with equal heaps are shown once"
+        "paths",
+        nargs="*",
+        metavar="PATH",
+        help="a log or a piece of one, a notebook, a dump, a folder of them, or - for standard input",
     )
     parser.add_argument("--demo", action="store_true", help="explain a real dump that comes with bfckit")
     add_output_options(parser)
@@ -26,10 +31,14 @@ def add_parser(new_parser: Callable[..., argparse.ArgumentParser]) -> argparse.A
 
 def run(options: argparse.Namespace) -> int:
     if options.demo == bool(options.paths):
-        raise OptionError("explain takes either the path of a dump or --demo")
+        raise OptionError("explain takes either paths (- for standard input) or --demo")
+    # NumPy's import starts a thread for each core, for linear algebra that bfckit never does.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
-    from bfckit.commands.explain import explain
+    from bfckit.commands.explain import explain, explain_paths
     from bfckit.readers import read_heap
 
-    show(explain(options.paths or read_heap(DEMO)), options)
+    with progress_bar(sys.stderr) as progress:
+        result = explain(read_heap(DEMO)) if options.demo else explain_paths(options.paths, progress)
+    show(result, options)
     return 0

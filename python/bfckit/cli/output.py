@@ -12,12 +12,15 @@ def add_output_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print the figures as JSON")
 
 
-def show(result: "Result", options: argparse.Namespace) -> None:
+def show(result: "Result", options: argparse.Namespace, text_stream: TextIO | None = None) -> None:
+    """JSON always goes to standard output."""
     from bfckit.reporters.terminal.style import Style
 
-    _write(
-        result.report.to_json() if options.json else result.render(Style.for_stream(sys.stdout)), sys.stdout
-    )
+    if options.json:
+        _write(result.report.to_json(), sys.stdout)
+    else:
+        stream = text_stream or sys.stdout
+        _write(result.render(Style.for_stream(stream)), stream)
 
 
 def complain(error: Exception) -> None:

@@ -1,27 +1,25 @@
 """Figures as a `Report`. Each field of a message is the attribute of that name in the analysis."""
 
-from collections.abc import Sequence
+import re
 from enum import Enum
 from types import SimpleNamespace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from bfckit._generated.report_v1 import Report
 
-if TYPE_CHECKING:
-    from bfckit.analysis.incident import Incident
-    from bfckit.analysis.replay_summary import ReplaySummary
 
-
-def build_report(*, incidents: Sequence["Incident"] = (), replay: "ReplaySummary | None" = None) -> Report:
+def build_report(**figures: object) -> Report:
+    """Return the report with these fields. Any other keyword is ignored."""
     builder = Report.new_builder()
-    _fill(builder, SimpleNamespace(incidents=tuple(incidents), replay=replay))
+    unset = dict.fromkeys(field.name for field in builder.get_descriptor_for_type().fields)
+    _fill(builder, SimpleNamespace(**unset | figures))
     return builder.build()
 
 
 def _fill(builder: Any, figures: object) -> Any:
     for field in builder.get_descriptor_for_type().fields:
         value = getattr(figures, field.name)
-        if isinstance(value, tuple):
+        if type(value) is tuple:
             builder.set_field(field, [_convert(builder, field, item) for item in value])
         elif value is not None:
             builder.set_field(field, _convert(builder, field, value))
@@ -30,5 +28,6 @@ def _fill(builder: Any, figures: object) -> Any:
 
 def _convert(builder: Any, field: Any, value: object) -> object:
     if isinstance(value, Enum):
-        return field.enum_type.values_by_name[f"{field.enum_type.name.upper()}_{value.name}"].number
+        prefix = re.sub(r"\B(?=[A-Z])", "_", field.enum_type.name).upper()
+        return field.enum_type.values_by_name[f"{prefix}_{value.name}"].number
     return _fill(builder.new_builder_for_field(field), value) if field.message_type else value

@@ -1,33 +1,38 @@
-"""The result of `explain`."""
+"""The result of `explain` and `run`."""
 
 from typing import TYPE_CHECKING
 
-from bfckit.analysis.incident import Incident
-from bfckit.model.heap import Heap
+from bfckit.analysis.answer import Answer
 from bfckit.results.result import Result
 
 if TYPE_CHECKING:
     from bfckit._generated.report_v1 import Report
+    from bfckit.model.heap import Heap
     from bfckit.reporters.terminal.style import Style
 
 
 class Explanation(Result):
-    """What holds the memory of one or more heaps."""
+    """Whether a job ran out of memory, why, and what to change."""
 
-    def __init__(self, incidents: tuple[Incident, ...]) -> None:
-        self._incidents = incidents
+    def __init__(self, answer: Answer) -> None:
+        self._answer = answer
 
     @property
-    def heaps(self) -> tuple[Heap, ...]:
-        """The heap behind each of `report.incidents`."""
-        return tuple(incident.heap for incident in self._incidents)
+    def found_failure(self) -> bool:
+        """Whether there is an incident, or a memory failure that is not a BFC allocator's."""
+        return bool(self._answer.incidents or self._answer.other_failures)
+
+    @property
+    def heaps(self) -> "tuple[Heap | None, ...]":
+        """The heap behind each of `report.incidents`; `None` where the evidence does not list every chunk."""
+        return tuple(incident.failure.heap for incident in self._answer.incidents)
 
     def _build_report(self) -> "Report":
         from bfckit.reporters.message import build_report
 
-        return build_report(incidents=self._incidents)
+        return build_report(**self._answer._asdict())
 
     def render(self, style: "Style") -> str:
-        from bfckit.reporters.terminal.incident import render_incidents
+        from bfckit.reporters.terminal.answer import render_answer
 
-        return render_incidents(self._incidents, style)
+        return render_answer(self._answer, style)

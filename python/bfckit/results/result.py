@@ -30,3 +30,8 @@ class Result(ABC):
         return self.render(Style())
 
     __repr__ = __str__
+
+    def _repr_html_(self) -> str:
+        from bfckit.reporters.notebook import notebook_view
+
+        return notebook_view(self.render)

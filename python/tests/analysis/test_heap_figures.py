@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from bfckit.analysis.holders import LISTED, largest_holders, repeated_sizes
 from bfckit.analysis.occupancy import measure_occupancy
+from bfckit.model.failure import Failure
 from bfckit.model.heap import Heap
 
 # A chunk is the bytes asked for and its padding; one that asks for nothing is a hole.
@@ -26,7 +27,9 @@ def test_holders_are_the_largest_used_chunks(chunks):
     heap = heap_of(chunks)
     used = zip(heap.size[heap.in_use].tolist(), heap.address[heap.in_use].tolist(), strict=True)
     expected = sorted(used, key=lambda chunk: -chunk[0])[:LISTED]
-    assert [(holder.size_bytes, holder.address) for holder in largest_holders(heap)] == expected
+    assert [
+        (holder.size_bytes, holder.address) for holder in largest_holders(Failure.of_heap(heap))
+    ] == expected
 
 
 @seeded
@@ -35,7 +38,8 @@ def test_repeated_sizes_go_by_their_total(chunks):
     counts = Counter(requested + padding for requested, padding in chunks if requested)
     expected = [(size, count, size * count) for size, count in sorted(counts.items()) if count > 1]
     found = [
-        (each.size_bytes, each.chunk_count, each.total_bytes) for each in repeated_sizes(heap_of(chunks))
+        (each.size_bytes, each.chunk_count, each.total_bytes)
+        for each in repeated_sizes(Failure.of_heap(heap_of(chunks)))
     ]
     assert found == sorted(expected, key=lambda each: -each[2])[:LISTED]
 

@@ -68,7 +68,7 @@ def assert_one_line(capsys, arguments, cause):
 
 @pytest.mark.parametrize(("command", "good"), [("explain", DUMP), ("replay", PROFILE)])
 @pytest.mark.parametrize(
-    "damage", [lambda data: b"", lambda data: data[:1001], lambda data: b"\x89PNG\r\n" * 99]
+    "damage", [lambda data: data[:1001], lambda data: b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" * 99]
 )
 def test_a_bad_file_gets_one_line_with_its_name(capsys, tmp_path, command, good, damage):
     path = tmp_path / "damaged"

@@ -6,11 +6,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from bfckit.analysis.words import percent
 from bfckit.commands.explain import explain
 from bfckit.model.heap import Heap
 from bfckit.model.labels import Labels
 from bfckit.reporters.terminal.picture import ROWS, draw_heap
-from bfckit.reporters.terminal.style import Style, percent
+from bfckit.reporters.terminal.style import Style
 
 MIB = 1 << 20
 

@@ -1,142 +1,95 @@
-"""An incident on one screen."""
+"""An incident on one screen: the outcome, the cause, the holders, and what to change."""
 
 from collections.abc import Sequence
-from itertools import zip_longest
 
-from bfckit.analysis.cause import Cause
-from bfckit.analysis.holders import Holder
 from bfckit.analysis.incident import Incident
-from bfckit.reporters.terminal.picture import draw_heap
-from bfckit.reporters.terminal.style import INDENT, Ink, Style, counted, join_sections, percent
-from bfckit.sizes import format_size
+from bfckit.analysis.remedy import Advice, AdviceKind
+from bfckit.analysis.sentences import executable_sentence, outcome_sentence, pool_sentence, request_sentence
+from bfckit.analysis.words import counted
+from bfckit.model.failure import Outcome
+from bfckit.reporters.terminal.heap import buffer_table, finding_lines, heap_sections, holder_tables, picture
+from bfckit.reporters.terminal.style import INDENT, Ink, Style
 
-SHOWN = 5
+SHOWN_HOLDERS = 3
+SHOWN_ADVICE = 3
 
-CAUSES = {
-    Cause.REQUEST_EXCEEDS_LIMIT: "The request alone is larger than the limit.",
-    Cause.GROWTH_REFUSED: "The limit had room for it, but the device would not give a region.",
-    Cause.POOL_FULL: "The pool is full: the job wants about all there is, or more.",
-    Cause.PADDING: "It would fit but for padding, the unused tails of chunks that were handed out whole.",
-    Cause.FRAGMENTATION: "The pool is fragmented: enough is left, but in no one piece.",
-    Cause.UNKNOWN: "The limit is not known, so neither is the cause.",
-}
+_INKS = {Outcome.FATAL: Ink.BAD, Outcome.RECOVERED: Ink.GOOD, Outcome.UNKNOWN: Ink.BOLD}
 
 
-def render_incidents(incidents: Sequence[Incident], style: Style) -> str:
-    rule = style.paint("-" * style.width, Ink.FAINT)
-    return f"\n\n{rule}\n\n".join(_render(incident, style) for incident in incidents)
+def incident_sections(incident: Incident, style: Style, *, names_run: bool) -> list[list[str]]:
+    if incident.is_bare_heap:
+        return _bare_heap(incident, style)
+    headline = style.paragraph(outcome_sentence(incident), _INKS[incident.failure.outcome])
+    headline += style.paragraph(request_sentence(incident))
+    headline += style.paragraph(_where(incident, names_run), Ink.FAINT)
+    # A warning has no cause worth a paragraph that says it is unknown.
+    is_quiet = incident.failure.is_soft and incident.missed_by_bytes is None
+    return [
+        headline,
+        [] if is_quiet else style.paragraph(incident.summary, Ink.BOLD),
+        _holders(incident, style),
+        finding_lines(incident, style),
+        _steps("What to change", incident.advice[:SHOWN_ADVICE], style) + _futile(incident, style),
+        _steps("To learn more", incident.next_steps, style),
+    ]
 
 
-def failure_sentence(incident: Incident) -> str | None:
-    """Return which request failed and why, if the request is known."""
-    if incident.requested_bytes is None:
-        return None
-    by_op = f" by {incident.op_name}" if incident.op_name else ""
-    return f"A request for {format_size(incident.requested_bytes)}{by_op} failed. {CAUSES[incident.cause]}"
+def place(source: str | None, line: int | None) -> str:
+    if line is None:
+        return source or ""
+    return f"line {line}" if source is None else f"{source}, line {line}"
 
 
-def heap_sections(incident: Incident, style: Style) -> list[list[str]]:
-    return [_figures(incident, style), draw_heap(incident.heap, style), _holders(incident, style)]
-
-
-def _render(incident: Incident, style: Style) -> str:
-    headline = failure_sentence(incident) or _state_sentence(incident)
-    return join_sections(
-        style.paragraph(headline, Ink.BOLD) + style.paragraph(_origin(incident), Ink.FAINT),
-        *heap_sections(incident, style),
-        style.paragraph(_unknowns(incident), Ink.FAINT),
-    )
-
-
-def _state_sentence(incident: Incident) -> str:
-    if incident.pool_bytes == 0:
-        return "The pool is empty: the allocator holds no memory."
-    share = percent(incident.in_use_bytes, incident.pool_bytes)
-    pool = f"The {format_size(incident.pool_bytes)} pool is {share} in use"
-    if incident.hole_count == 0:
-        return f"{pool}, with no hole left."
-    return f"{pool}, and its largest hole is {format_size(incident.largest_free_bytes)}."
-
-
-def _origin(incident: Incident) -> str:
-    parts = [f"Allocator {incident.allocator_name}"] if incident.allocator_name else []
-    parts += incident.sources[:1]
-    if len(incident.sources) > 1:
-        parts.append(f"and {counted(len(incident.sources) - 1, 'more file')} with the same heap")
-    return ", ".join(parts)
-
-
-def _unknowns(incident: Incident) -> str:
-    if incident.requested_bytes is not None:
+def _where(incident: Incident, names_run: bool) -> str:
+    places = incident.failure.places
+    if not places or places[0].source is None:
         return ""
-    if incident.limit_bytes is not None:
-        return "No failed request comes with this heap, so there is no cause to give."
-    return (
-        "A dump records neither the failed request nor the limit, so it cannot tell the cause. "
-        'The log has both: look for "ran out of memory".'
-    )
-
-
-def _figures(incident: Incident, style: Style) -> list[str]:
-    pool = incident.pool_bytes
-    figures = [
-        ("Request", incident.requested_bytes, False, ""),
-        ("Limit", incident.limit_bytes, False, ""),
-        ("Pool", pool, False, ""),
-        ("In use", incident.in_use_bytes, True, counted(incident.chunk_count - incident.hole_count, "chunk")),
-        ("  padding", incident.padding_bytes, True, ""),
-        ("Free", incident.free_bytes, True, counted(incident.hole_count, "hole")),
-        ("  largest hole", incident.largest_free_bytes, True, ""),
-    ]
-    rows = [
-        (label, format_size(size), percent(size, pool) if is_share else "", count)
-        for label, size, is_share, count in figures
-        if size is not None
-    ]
-    return style.table(rows, "<>>>")
+    run = f" (run {incident.failure.run + 1} in the log)" if names_run else ""
+    dumps = f", with {counted(len(places) - 1, 'dump')}" if len(places) > 1 else ""
+    return f"From {place(places[0].source, places[0].line)}{run}{dumps}"
 
 
 def _holders(incident: Incident, style: Style) -> list[str]:
-    """Return the two tables side by side if there is room, else one above the other."""
-    largest, repeated = _largest_table(incident, style), _repeated_table(incident, style)
-    offset = max(map(len, largest), default=0) + 2 * len(INDENT)
-    if offset + max(map(len, repeated), default=0) > style.width:
-        return [*_headed(largest, style), *([""] if repeated else []), *_headed(repeated, style)]
-    pairs = zip_longest(largest, repeated, fillvalue="")
-    return _headed([f"{left:<{offset}}{right}".rstrip() for left, right in pairs], style)
-
-
-def _headed(lines: list[str], style: Style) -> list[str]:
-    return [style.paint(line, Ink.BOLD) for line in lines[:1]] + lines[1:]
-
-
-def _largest_table(incident: Incident, style: Style) -> list[str]:
-    rows = [
-        (
-            format_size(holder.size_bytes),
-            percent(holder.size_bytes, incident.pool_bytes),
-            _request_if_padded(holder),
-            holder.op_name or "",
-        )
-        for holder in incident.holders[:SHOWN]
+    in_use, request = incident.failure.in_use_bytes, incident.failure.requested_bytes
+    are_trifles = in_use is not None and 100 * in_use < (request or 0)
+    return [
+        *style.paragraph(pool_sentence(incident), prefix=INDENT),
+        *([] if are_trifles else picture(incident, style, 1) + holder_tables(incident, style, SHOWN_HOLDERS)),
+        *style.paragraph(executable_sentence(incident), prefix=INDENT),
+        *buffer_table(incident, style, SHOWN_HOLDERS),
     ]
-    return [f"{INDENT}Largest holders", *style.table(rows, ">>><")] if rows else []
 
 
-def _request_if_padded(holder: Holder) -> str:
-    """Mere rounding is not worth a column."""
-    if holder.requested_bytes is None or 100 * holder.requested_bytes > 99 * holder.size_bytes:
-        return ""
-    return f"asked for {format_size(holder.requested_bytes)}"
+def _steps(title: str, steps: Sequence[Advice], style: Style) -> list[str]:
+    lines = [style.paint(title, Ink.BOLD)] if steps else []
+    for number, step in enumerate(steps, start=1):
+        prefix = f"{INDENT}{number}. " if len(steps) > 1 else INDENT
+        sentences = (step.action, step.evidence)
+        is_lack = step.kind is AdviceKind.FULL_EVIDENCE
+        lines += style.paragraph(" ".join(sentences[::-1] if is_lack else sentences), prefix=prefix)
+        # A line to paste is never wrapped.
+        lines += [f"{2 * INDENT} {style.paint(code, Ink.CODE)}" for code in (step.line or "").splitlines()]
+    return lines
 
 
-def _repeated_table(incident: Incident, style: Style) -> list[str]:
-    rows = [
-        (
-            format_size(repeat.total_bytes),
-            percent(repeat.total_bytes, incident.pool_bytes),
-            f"{repeat.chunk_count:,} x {format_size(repeat.size_bytes)}",
-        )
-        for repeat in incident.repeated_sizes[:SHOWN]
+def _futile(incident: Incident, style: Style) -> list[str]:
+    listed = "; ".join(f"{remedy.action} ({remedy.evidence})" for remedy in incident.futile_remedies)
+    return style.paragraph(f"Would not help: {listed}.", prefix=INDENT) if listed else []
+
+
+def _bare_heap(incident: Incident, style: Style) -> list[list[str]]:
+    origin = [f"Allocator {incident.allocator_name}"] if incident.allocator_name else []
+    origin += incident.sources[:1]
+    if len(incident.sources) > 1:
+        origin.append(f"and {counted(len(incident.sources) - 1, 'more file')} with the same heap")
+    unknowns = (
+        "A dump records neither the failed request nor the limit, so it cannot tell the cause. "
+        'The log has both: look for "ran out of memory".'
+        if incident.limit_bytes is None
+        else "No failed request comes with this heap, so there is no cause to give."
+    )
+    return [
+        style.paragraph(incident.summary, Ink.BOLD) + style.paragraph(", ".join(origin), Ink.FAINT),
+        *heap_sections(incident, style),
+        style.paragraph(unknowns, Ink.FAINT),
     ]
-    return [f"{INDENT}Repeated sizes", *style.table(rows, ">>>")] if rows else []

@@ -28,13 +28,13 @@ HOLE = Mark("hole", ".", "\N{MIDDLE DOT}", None)
 BROKEN = Mark("break between holes", ":", ":", None)
 
 
-def draw_heap(heap: Heap, style: Style) -> list[str]:
+def draw_heap(heap: Heap, style: Style, row_count: int = ROWS) -> list[str]:
     """Return the picture and its legend, or nothing for a pool with fewer bytes than cells."""
     columns = style.width - 2 * len(INDENT)
-    cell_bytes = heap.pool_bytes // (ROWS * columns)
+    cell_bytes = heap.pool_bytes // (row_count * columns)
     if cell_bytes == 0:
         return []
-    marks = _choose_marks(measure_occupancy(heap, ROWS * columns))
+    marks = _choose_marks(measure_occupancy(heap, row_count * columns))
     rows = [INDENT + _draw(marks[start : start + columns], style) for start in range(0, len(marks), columns)]
     return rows + _legend(marks, cell_bytes, style)
 

@@ -3,8 +3,9 @@
 from bfckit.analysis.incident import Incident
 from bfckit.analysis.replay_summary import ReplaySummary
 from bfckit.analysis.settings import Settings
-from bfckit.reporters.terminal.incident import failure_sentence, heap_sections
-from bfckit.reporters.terminal.style import INDENT, Ink, Style, counted, join_sections, percent
+from bfckit.analysis.words import counted, percent
+from bfckit.reporters.terminal.heap import heap_sections
+from bfckit.reporters.terminal.style import INDENT, Ink, Style, join_sections
 from bfckit.sizes import format_size
 
 LABEL_WIDTH = 11
@@ -13,7 +14,9 @@ LABEL_WIDTH = 11
 def render_replay(summary: ReplaySummary, incident: Incident | None, style: Style) -> str:
     headline = style.paragraph(_verdict(summary), Ink.GOOD if summary.fits else Ink.BAD)
     if incident is not None:
-        headline += style.paragraph(failure_sentence(incident) or "", Ink.BOLD)
+        by_op = f" by {incident.op_name}" if incident.op_name else ""
+        request = f"A request for {format_size(incident.requested_bytes)}{by_op} failed."
+        headline += style.paragraph(f"{request} {incident.summary}", Ink.BOLD)
     return join_sections(
         headline,
         [line for label, text in _facts(summary) for line in _labelled(label, text, style)],

@@ -1,7 +1,7 @@
 """What an output stream can show, and text fitted to it."""
 
 import os
-import shutil
+import re
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,6 +11,10 @@ from typing import TextIO
 MIN_WIDTH = 20
 MAX_WIDTH = 100
 INDENT = "  "
+
+_NO_BREAK = "\N{NO-BREAK SPACE}"
+_BEFORE_UNIT = re.compile(r"(?<=\d) (?=(?:[KMGTPE]i)?B\b)")
+_LONG_WORD = re.compile(r"(?<!\S)(\S{60})\S{40,}(\S{100})(?!\S)")
 
 
 class Ink(Enum):
@@ -22,6 +26,7 @@ class Ink(Enum):
     BAD = "1;31"
     REQUESTED = "34"
     PADDING = "33"
+    CODE = "36"
 
 
 @dataclass(frozen=True)
@@ -36,6 +41,8 @@ class Style:
     def for_stream(cls, stream: TextIO) -> "Style":
         if not stream.isatty():
             return cls()
+        import shutil
+
         # Of the Windows consoles, only Windows Terminal takes ANSI codes unasked.
         takes_ansi = os.environ.get("TERM") != "dumb" and (os.name != "nt" or "WT_SESSION" in os.environ)
         return cls(
@@ -49,8 +56,10 @@ class Style:
 
     def paragraph(self, text: str, ink: Ink | None = None, *, prefix: str = "") -> list[str]:
         """Return wrapped lines. Those after the first are indented to clear the prefix."""
+        # A number stays with its unit. The text itself has no such space, since it is not printable.
+        glued = _BEFORE_UNIT.sub(_NO_BREAK, printable(text))
         lines = textwrap.wrap(
-            printable(text),
+            _LONG_WORD.sub(r"\1...\2", glued),
             self.width,
             initial_indent=prefix,
             subsequent_indent=" " * len(prefix),
@@ -58,7 +67,7 @@ class Style:
             break_long_words=False,
             break_on_hyphens=False,
         )
-        return [self.paint(line, ink) for line in lines]
+        return [self.paint(line.replace(_NO_BREAK, " "), ink) for line in lines]
 
     def table(self, rows: Sequence[Sequence[str]], alignments: str) -> list[str]:
         """Return indented lines, with each column aligned by `<` or `>`.
@@ -88,18 +97,8 @@ def printable(text: str) -> str:
     return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def percent(part: int, whole: int) -> str:
-    """Return a share that reads 0% only for none and 100% only for all."""
-    if whole == 0:
-        return ""
-    share = round(100 * part / whole)
-    if share == 0 and part > 0:
-        return "<1%"
-    return ">99%" if share == 100 and part < whole else f"{share}%"
+def shortened(text: str, length: int) -> str:
+    return text if len(text) <= length else f"{text[: length - 3]}..."
 
 
 def join_sections(*sections: Sequence[str]) -> str:

@@ -1,0 +1,1 @@
+"""Runs someone's job as if bfckit were not there, and keeps the evidence that it leaves."""
