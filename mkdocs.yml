@@ -23,8 +23,17 @@ nav:
   - Start: index.md
   - Commands:
       - explain: explain.md
+      - run: run.md
       - replay: replay.md
+      - fit: fit.md
       - Files, heaps and traces: inputs.md
+  - Causes:
+      - The request exceeds the limit: causes/request-exceeds-limit.md
+      - Growth refused: causes/growth-refused.md
+      - Pool full: causes/pool-full.md
+      - Padding: causes/padding.md
+      - Fragmentation: causes/fragmentation.md
+      - Unknown: causes/unknown.md
   - Library:
       - Allocators: allocators.md
       - How BFC works: bfc.md

@@ -211,6 +211,20 @@ def mutants(session: nox.Session) -> None:
 
 
 @nox.session(python=TENSORFLOW_PYTHON)
+def failures(session: nox.Session) -> None:
+    """Run jobs built to fail in each way through `bfckit run`, and again with its advice."""
+    install_beside_tensorflow(session, "2.22")
+    session.run("python", "-m", "conformance.failures", *session.posargs)
+
+
+@nox.session(python=TENSORFLOW_PYTHON)
+def fit(session: nox.Session) -> None:
+    """Hold the safe limit and the largest batch to real reruns, and write the tables in docs/fit.md."""
+    install_beside_tensorflow(session, "2.22")
+    session.run("python", "-m", "conformance.fit", *session.posargs)
+
+
+@nox.session(python=TENSORFLOW_PYTHON)
 def benchmark(session: nox.Session) -> None:
     """Time replay beside TensorFlow's C++ allocator. Run it on an idle machine."""
     install_beside_tensorflow(session, "2.22")
