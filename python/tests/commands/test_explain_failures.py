@@ -72,7 +72,8 @@ def test_one_line_is_text_but_a_missing_path_is_an_error():
         (
             "tensorflow.python.framework.errors_impl",
             "ResourceExhaustedError",
-            "OOM when allocating tensor with shape[256,1024] and type float on GPU:0 by allocator GPU_0_bfc",
+            "OOM when allocating tensor with shape[256,1024] and type float "
+            "on /job:localhost/replica:0/task:0/device:GPU:0 by allocator GPU_0_bfc",
             "tf.profiler",
         ),
     ],
