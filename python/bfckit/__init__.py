@@ -15,6 +15,7 @@ _NAMES_BY_MODULE = {
     "allocators.system": ["SystemAllocator"],
     "allocators.tracking": ["TrackingAllocator"],
     "commands.explain": ["explain"],
+    "commands.fit": ["fit"],
     "commands.replay": ["replay"],
     "model.heap": ["Heap"],
     "model.trace": ["Trace"],

@@ -13,6 +13,7 @@ from bfckit.allocators.bfc import BFCAllocator as BFCAllocator
 from bfckit.allocators.system import SystemAllocator as SystemAllocator
 from bfckit.allocators.tracking import TrackingAllocator as TrackingAllocator
 from bfckit.commands.explain import explain as explain
+from bfckit.commands.fit import fit as fit
 from bfckit.commands.replay import replay as replay
 from bfckit.errors import *
 from bfckit.model.heap import Heap as Heap

@@ -16,6 +16,10 @@ __all__ = [
     "Finding",
     "FindingKind",
     "FindingOrBuilder",
+    "Fit",
+    "FitChoice",
+    "FitChoiceOrBuilder",
+    "FitOrBuilder",
     "Holder",
     "HolderOrBuilder",
     "Incident",
@@ -166,6 +170,10 @@ class ReportOrBuilder(_runtime.MessageOrBuilder, Protocol):
         negated.
         """
 
+    @property
+    def fit(self) -> Fit:
+        """How much memory a job needs."""
+
     def get_incidents(self, index: int) -> Incident:
         """Returns one element of `incidents`.
 
@@ -294,6 +302,24 @@ class ReportOrBuilder(_runtime.MessageOrBuilder, Protocol):
 
         The exit status of the job that `run` ran; for a job that a signal ended, the signal's number,
         negated.
+        """
+
+    def get_fit(self) -> Fit:
+        """Returns `fit`, or its default.
+
+        How much memory a job needs.
+        """
+
+    def has_fit(self) -> bool:
+        """Tells whether `fit` is present.
+
+        How much memory a job needs.
+        """
+
+    def get_fit_or_builder(self) -> FitOrBuilder:
+        """Returns the live builder of `fit`, else its value.
+
+        How much memory a job needs.
         """
 
 class Report(_runtime.Message[Report.Builder], ReportOrBuilder):
@@ -520,6 +546,30 @@ class Report(_runtime.Message[Report.Builder], ReportOrBuilder):
 
             The exit status of the job that `run` ran; for a job that a signal ended, the signal's
             number, negated.
+            """
+
+        def set_fit(self, value: Fit | Fit.Builder) -> Report.Builder:
+            """Sets `fit`.
+
+            How much memory a job needs.
+            """
+
+        def clear_fit(self) -> Report.Builder:
+            """Resets `fit`.
+
+            How much memory a job needs.
+            """
+
+        def merge_fit(self, value: Fit | Fit.Builder) -> Report.Builder:
+            """Merges a message into `fit`.
+
+            How much memory a job needs.
+            """
+
+        def get_fit_builder(self) -> Fit.Builder:
+            """Makes `fit` present and returns its live builder.
+
+            How much memory a job needs.
             """
 
 @runtime_checkable
@@ -3478,4 +3528,977 @@ class AllocatorSettings(_runtime.Message[AllocatorSettings.Builder], AllocatorSe
             """Resets `fragmentation_fraction`.
 
             The share of the limit from which a chunk's unused tail is split off; 0 means 128 MiB.
+            """
+
+@runtime_checkable
+class FitOrBuilder(_runtime.MessageOrBuilder, Protocol):
+    """What can be read from both a Fit and its Builder."""
+
+    def get_default_instance_for_type(self) -> Fit:
+        """Returns the empty message."""
+
+    @property
+    def minimum_limit_bytes(self) -> int | None:
+        """The smallest limit that the trace fits under the recorded settings, in whole MiB."""
+
+    @property
+    def safe_limit_bytes(self) -> int | None:
+        """A limit that other runs of the job should fit too under the recorded settings, in whole MiB."""
+
+    @property
+    def largest_batch(self) -> int | None:
+        """The largest batch that is safe in the limit under the recorded settings; 0 if none is. Absent
+        for a single profile.
+        """
+
+    @property
+    def floor_bytes(self) -> int | None:
+        """The most that was asked for at once, each request rounded up to 256 bytes. No BFC allocator can
+        do with less.
+        """
+
+    @property
+    def peak_bytes(self) -> int | None:
+        """The most that the recorded run had in use, padding included."""
+
+    @property
+    def limit_bytes(self) -> int | None:
+        """The limit that was asked about."""
+
+    @property
+    def allocator_name(self) -> str | None:
+        """The name of the allocator in the trace."""
+
+    @property
+    def batches(self) -> Sequence[int]:
+        """The batches that were recorded, smallest first."""
+
+    @property
+    def rerun_count(self) -> int | None:
+        """How many simulated reruns fit the safe limit."""
+
+    @property
+    def choices(self) -> Sequence[FitChoice]:
+        """The recorded settings and each other choice that a user has, best first."""
+
+    @property
+    def approximate(self) -> bool | None:
+        """Whether the answer is only an estimate, as for a profile that starts mid-run."""
+
+    @property
+    def assumptions(self) -> Sequence[str]:
+        """What was assumed or has not been validated, one sentence or more each."""
+
+    @property
+    def fits_limit(self) -> bool | None:
+        """Whether the trace fits the limit that was asked about."""
+
+    @property
+    def is_limit_safe(self) -> bool | None:
+        """Whether that limit is at least the safe one, and the simulated reruns fit it too."""
+
+    def get_minimum_limit_bytes(self) -> int:
+        """Returns `minimum_limit_bytes`, or its default.
+
+        The smallest limit that the trace fits under the recorded settings, in whole MiB.
+        """
+
+    def has_minimum_limit_bytes(self) -> bool:
+        """Tells whether `minimum_limit_bytes` is present.
+
+        The smallest limit that the trace fits under the recorded settings, in whole MiB.
+        """
+
+    def get_safe_limit_bytes(self) -> int:
+        """Returns `safe_limit_bytes`, or its default.
+
+        A limit that other runs of the job should fit too under the recorded settings, in whole MiB.
+        """
+
+    def has_safe_limit_bytes(self) -> bool:
+        """Tells whether `safe_limit_bytes` is present.
+
+        A limit that other runs of the job should fit too under the recorded settings, in whole MiB.
+        """
+
+    def get_largest_batch(self) -> int:
+        """Returns `largest_batch`, or its default.
+
+        The largest batch that is safe in the limit under the recorded settings; 0 if none is. Absent
+        for a single profile.
+        """
+
+    def has_largest_batch(self) -> bool:
+        """Tells whether `largest_batch` is present.
+
+        The largest batch that is safe in the limit under the recorded settings; 0 if none is. Absent
+        for a single profile.
+        """
+
+    def get_floor_bytes(self) -> int:
+        """Returns `floor_bytes`, or its default.
+
+        The most that was asked for at once, each request rounded up to 256 bytes. No BFC allocator can
+        do with less.
+        """
+
+    def has_floor_bytes(self) -> bool:
+        """Tells whether `floor_bytes` is present.
+
+        The most that was asked for at once, each request rounded up to 256 bytes. No BFC allocator can
+        do with less.
+        """
+
+    def get_peak_bytes(self) -> int:
+        """Returns `peak_bytes`, or its default.
+
+        The most that the recorded run had in use, padding included.
+        """
+
+    def has_peak_bytes(self) -> bool:
+        """Tells whether `peak_bytes` is present.
+
+        The most that the recorded run had in use, padding included.
+        """
+
+    def get_limit_bytes(self) -> int:
+        """Returns `limit_bytes`, or its default.
+
+        The limit that was asked about.
+        """
+
+    def has_limit_bytes(self) -> bool:
+        """Tells whether `limit_bytes` is present.
+
+        The limit that was asked about.
+        """
+
+    def get_allocator_name(self) -> str:
+        """Returns `allocator_name`, or its default.
+
+        The name of the allocator in the trace.
+        """
+
+    def has_allocator_name(self) -> bool:
+        """Tells whether `allocator_name` is present.
+
+        The name of the allocator in the trace.
+        """
+
+    def get_allocator_name_bytes(self) -> bytes:
+        """Returns `allocator_name` in UTF-8.
+
+        The name of the allocator in the trace.
+        """
+
+    def get_batches(self, index: int) -> int:
+        """Returns one element of `batches`.
+
+        The batches that were recorded, smallest first.
+        """
+
+    def get_batches_list(self) -> Sequence[int]:
+        """Returns the elements of `batches`.
+
+        The batches that were recorded, smallest first.
+        """
+
+    def get_batches_count(self) -> int:
+        """Returns the length of `batches`.
+
+        The batches that were recorded, smallest first.
+        """
+
+    def get_rerun_count(self) -> int:
+        """Returns `rerun_count`, or its default.
+
+        How many simulated reruns fit the safe limit.
+        """
+
+    def has_rerun_count(self) -> bool:
+        """Tells whether `rerun_count` is present.
+
+        How many simulated reruns fit the safe limit.
+        """
+
+    def get_choices(self, index: int) -> FitChoice:
+        """Returns one element of `choices`.
+
+        The recorded settings and each other choice that a user has, best first.
+        """
+
+    def get_choices_list(self) -> Sequence[FitChoice]:
+        """Returns the elements of `choices`.
+
+        The recorded settings and each other choice that a user has, best first.
+        """
+
+    def get_choices_count(self) -> int:
+        """Returns the length of `choices`.
+
+        The recorded settings and each other choice that a user has, best first.
+        """
+
+    def get_choices_or_builder(self, index: int) -> FitChoiceOrBuilder:
+        """Returns one element or its live builder.
+
+        The recorded settings and each other choice that a user has, best first.
+        """
+
+    def get_choices_or_builder_list(self) -> Sequence[FitChoiceOrBuilder]:
+        """Returns elements or live builders.
+
+        The recorded settings and each other choice that a user has, best first.
+        """
+
+    def get_approximate(self) -> bool:
+        """Returns `approximate`, or its default.
+
+        Whether the answer is only an estimate, as for a profile that starts mid-run.
+        """
+
+    def has_approximate(self) -> bool:
+        """Tells whether `approximate` is present.
+
+        Whether the answer is only an estimate, as for a profile that starts mid-run.
+        """
+
+    def get_assumptions(self, index: int) -> str:
+        """Returns one element of `assumptions`.
+
+        What was assumed or has not been validated, one sentence or more each.
+        """
+
+    def get_assumptions_list(self) -> Sequence[str]:
+        """Returns the elements of `assumptions`.
+
+        What was assumed or has not been validated, one sentence or more each.
+        """
+
+    def get_assumptions_count(self) -> int:
+        """Returns the length of `assumptions`.
+
+        What was assumed or has not been validated, one sentence or more each.
+        """
+
+    def get_assumptions_bytes(self, index: int) -> bytes:
+        """Returns one element of `assumptions` in UTF-8.
+
+        What was assumed or has not been validated, one sentence or more each.
+        """
+
+    def get_fits_limit(self) -> bool:
+        """Returns `fits_limit`, or its default.
+
+        Whether the trace fits the limit that was asked about.
+        """
+
+    def has_fits_limit(self) -> bool:
+        """Tells whether `fits_limit` is present.
+
+        Whether the trace fits the limit that was asked about.
+        """
+
+    def get_is_limit_safe(self) -> bool:
+        """Returns `is_limit_safe`, or its default.
+
+        Whether that limit is at least the safe one, and the simulated reruns fit it too.
+        """
+
+    def has_is_limit_safe(self) -> bool:
+        """Tells whether `is_limit_safe` is present.
+
+        Whether that limit is at least the safe one, and the simulated reruns fit it too.
+        """
+
+class Fit(_runtime.Message[Fit.Builder], FitOrBuilder):
+    """What a job needs, found by replaying its trace. With several batches, the sizes are those of the
+    largest one recorded.
+    """
+
+    class Builder(_runtime.Builder[Fit], FitOrBuilder):
+        """Builds a Fit."""
+
+        def set_minimum_limit_bytes(self, value: int) -> Fit.Builder:
+            """Sets `minimum_limit_bytes`.
+
+            The smallest limit that the trace fits under the recorded settings, in whole MiB.
+            """
+
+        def clear_minimum_limit_bytes(self) -> Fit.Builder:
+            """Resets `minimum_limit_bytes`.
+
+            The smallest limit that the trace fits under the recorded settings, in whole MiB.
+            """
+
+        def set_safe_limit_bytes(self, value: int) -> Fit.Builder:
+            """Sets `safe_limit_bytes`.
+
+            A limit that other runs of the job should fit too under the recorded settings, in whole MiB.
+            """
+
+        def clear_safe_limit_bytes(self) -> Fit.Builder:
+            """Resets `safe_limit_bytes`.
+
+            A limit that other runs of the job should fit too under the recorded settings, in whole MiB.
+            """
+
+        def set_largest_batch(self, value: int) -> Fit.Builder:
+            """Sets `largest_batch`.
+
+            The largest batch that is safe in the limit under the recorded settings; 0 if none is.
+            Absent for a single profile.
+            """
+
+        def clear_largest_batch(self) -> Fit.Builder:
+            """Resets `largest_batch`.
+
+            The largest batch that is safe in the limit under the recorded settings; 0 if none is.
+            Absent for a single profile.
+            """
+
+        def set_floor_bytes(self, value: int) -> Fit.Builder:
+            """Sets `floor_bytes`.
+
+            The most that was asked for at once, each request rounded up to 256 bytes. No BFC allocator
+            can do with less.
+            """
+
+        def clear_floor_bytes(self) -> Fit.Builder:
+            """Resets `floor_bytes`.
+
+            The most that was asked for at once, each request rounded up to 256 bytes. No BFC allocator
+            can do with less.
+            """
+
+        def set_peak_bytes(self, value: int) -> Fit.Builder:
+            """Sets `peak_bytes`.
+
+            The most that the recorded run had in use, padding included.
+            """
+
+        def clear_peak_bytes(self) -> Fit.Builder:
+            """Resets `peak_bytes`.
+
+            The most that the recorded run had in use, padding included.
+            """
+
+        def set_limit_bytes(self, value: int) -> Fit.Builder:
+            """Sets `limit_bytes`.
+
+            The limit that was asked about.
+            """
+
+        def clear_limit_bytes(self) -> Fit.Builder:
+            """Resets `limit_bytes`.
+
+            The limit that was asked about.
+            """
+
+        def set_allocator_name(self, value: str) -> Fit.Builder:
+            """Sets `allocator_name`.
+
+            The name of the allocator in the trace.
+            """
+
+        def clear_allocator_name(self) -> Fit.Builder:
+            """Resets `allocator_name`.
+
+            The name of the allocator in the trace.
+            """
+
+        def set_allocator_name_bytes(self, value: bytes) -> Fit.Builder:
+            """Sets `allocator_name` from UTF-8.
+
+            The name of the allocator in the trace.
+            """
+
+        @overload
+        def add_batches(self, value: int, /) -> Fit.Builder:
+            """Appends to `batches`.
+
+            The batches that were recorded, smallest first.
+            """
+
+        @overload
+        def add_batches(self, index: int, value: int, /) -> Fit.Builder:
+            """Inserts into `batches`.
+
+            The batches that were recorded, smallest first.
+            """
+
+        def add_all_batches(self, values: Iterable[int]) -> Fit.Builder:
+            """Appends each value to `batches`.
+
+            The batches that were recorded, smallest first.
+            """
+
+        def set_batches(self, index: int, value: int) -> Fit.Builder:
+            """Replaces one element of `batches`.
+
+            The batches that were recorded, smallest first.
+            """
+
+        def remove_batches(self, index: int) -> Fit.Builder:
+            """Removes one element of `batches`.
+
+            The batches that were recorded, smallest first.
+            """
+
+        def clear_batches(self) -> Fit.Builder:
+            """Resets `batches`.
+
+            The batches that were recorded, smallest first.
+            """
+
+        def set_rerun_count(self, value: int) -> Fit.Builder:
+            """Sets `rerun_count`.
+
+            How many simulated reruns fit the safe limit.
+            """
+
+        def clear_rerun_count(self) -> Fit.Builder:
+            """Resets `rerun_count`.
+
+            How many simulated reruns fit the safe limit.
+            """
+
+        @overload
+        def add_choices(self, value: FitChoice | FitChoice.Builder, /) -> Fit.Builder:
+            """Appends to `choices`.
+
+            The recorded settings and each other choice that a user has, best first.
+            """
+
+        @overload
+        def add_choices(self, index: int, value: FitChoice | FitChoice.Builder, /) -> Fit.Builder:
+            """Inserts into `choices`.
+
+            The recorded settings and each other choice that a user has, best first.
+            """
+
+        def add_all_choices(self, values: Iterable[FitChoice | FitChoice.Builder]) -> Fit.Builder:
+            """Appends each value to `choices`.
+
+            The recorded settings and each other choice that a user has, best first.
+            """
+
+        def set_choices(self, index: int, value: FitChoice | FitChoice.Builder) -> Fit.Builder:
+            """Replaces one element of `choices`.
+
+            The recorded settings and each other choice that a user has, best first.
+            """
+
+        def remove_choices(self, index: int) -> Fit.Builder:
+            """Removes one element of `choices`.
+
+            The recorded settings and each other choice that a user has, best first.
+            """
+
+        def clear_choices(self) -> Fit.Builder:
+            """Resets `choices`.
+
+            The recorded settings and each other choice that a user has, best first.
+            """
+
+        def add_choices_builder(self, index: int | None = None) -> FitChoice.Builder:
+            """Adds a live builder to `choices`.
+
+            The recorded settings and each other choice that a user has, best first.
+            """
+
+        def get_choices_builder(self, index: int) -> FitChoice.Builder:
+            """Returns the live builder of one element.
+
+            The recorded settings and each other choice that a user has, best first.
+            """
+
+        def get_choices_builder_list(self) -> Sequence[FitChoice.Builder]:
+            """Returns each element's live builder.
+
+            The recorded settings and each other choice that a user has, best first.
+            """
+
+        def set_approximate(self, value: bool) -> Fit.Builder:
+            """Sets `approximate`.
+
+            Whether the answer is only an estimate, as for a profile that starts mid-run.
+            """
+
+        def clear_approximate(self) -> Fit.Builder:
+            """Resets `approximate`.
+
+            Whether the answer is only an estimate, as for a profile that starts mid-run.
+            """
+
+        @overload
+        def add_assumptions(self, value: str, /) -> Fit.Builder:
+            """Appends to `assumptions`.
+
+            What was assumed or has not been validated, one sentence or more each.
+            """
+
+        @overload
+        def add_assumptions(self, index: int, value: str, /) -> Fit.Builder:
+            """Inserts into `assumptions`.
+
+            What was assumed or has not been validated, one sentence or more each.
+            """
+
+        def add_all_assumptions(self, values: Iterable[str]) -> Fit.Builder:
+            """Appends each value to `assumptions`.
+
+            What was assumed or has not been validated, one sentence or more each.
+            """
+
+        def set_assumptions(self, index: int, value: str) -> Fit.Builder:
+            """Replaces one element of `assumptions`.
+
+            What was assumed or has not been validated, one sentence or more each.
+            """
+
+        def remove_assumptions(self, index: int) -> Fit.Builder:
+            """Removes one element of `assumptions`.
+
+            What was assumed or has not been validated, one sentence or more each.
+            """
+
+        def clear_assumptions(self) -> Fit.Builder:
+            """Resets `assumptions`.
+
+            What was assumed or has not been validated, one sentence or more each.
+            """
+
+        def add_assumptions_bytes(self, value: bytes) -> Fit.Builder:
+            """Appends to `assumptions` from UTF-8.
+
+            What was assumed or has not been validated, one sentence or more each.
+            """
+
+        def set_fits_limit(self, value: bool) -> Fit.Builder:
+            """Sets `fits_limit`.
+
+            Whether the trace fits the limit that was asked about.
+            """
+
+        def clear_fits_limit(self) -> Fit.Builder:
+            """Resets `fits_limit`.
+
+            Whether the trace fits the limit that was asked about.
+            """
+
+        def set_is_limit_safe(self, value: bool) -> Fit.Builder:
+            """Sets `is_limit_safe`.
+
+            Whether that limit is at least the safe one, and the simulated reruns fit it too.
+            """
+
+        def clear_is_limit_safe(self) -> Fit.Builder:
+            """Resets `is_limit_safe`.
+
+            Whether that limit is at least the safe one, and the simulated reruns fit it too.
+            """
+
+@runtime_checkable
+class FitChoiceOrBuilder(_runtime.MessageOrBuilder, Protocol):
+    """What can be read from both a FitChoice and its Builder."""
+
+    def get_default_instance_for_type(self) -> FitChoice:
+        """Returns the empty message."""
+
+    @property
+    def settings(self) -> AllocatorSettings:
+        """The settings, without a limit."""
+
+    @property
+    def is_recorded(self) -> bool | None:
+        """Whether these are the settings of the recorded run."""
+
+    @property
+    def minimum_limit_bytes(self) -> int | None:
+        """The smallest limit that the trace fits."""
+
+    @property
+    def safe_limit_bytes(self) -> int | None:
+        """A limit that other runs should fit too."""
+
+    @property
+    def saved_bytes(self) -> int | None:
+        """How far that is below the safe limit under the recorded settings; negative if it is above."""
+
+    @property
+    def largest_batch(self) -> int | None:
+        """The largest batch that is safe in the limit; 0 if none is. Absent for a single profile."""
+
+    @property
+    def lines(self) -> Sequence[str]:
+        """Shell or Python lines that make these the settings, with the safe limit or, for batches, the one
+        asked about.
+        """
+
+    @property
+    def fitting_limit_bytes(self) -> Sequence[int]:
+        """The limits that were tried and that the trace fits, smallest first."""
+
+    @property
+    def failing_limit_bytes(self) -> Sequence[int]:
+        """The limits that were tried and that it does not fit, smallest first."""
+
+    def get_settings(self) -> AllocatorSettings:
+        """Returns `settings`, or its default.
+
+        The settings, without a limit.
+        """
+
+    def has_settings(self) -> bool:
+        """Tells whether `settings` is present.
+
+        The settings, without a limit.
+        """
+
+    def get_settings_or_builder(self) -> AllocatorSettingsOrBuilder:
+        """Returns the live builder of `settings`, else its value.
+
+        The settings, without a limit.
+        """
+
+    def get_is_recorded(self) -> bool:
+        """Returns `is_recorded`, or its default.
+
+        Whether these are the settings of the recorded run.
+        """
+
+    def has_is_recorded(self) -> bool:
+        """Tells whether `is_recorded` is present.
+
+        Whether these are the settings of the recorded run.
+        """
+
+    def get_minimum_limit_bytes(self) -> int:
+        """Returns `minimum_limit_bytes`, or its default.
+
+        The smallest limit that the trace fits.
+        """
+
+    def has_minimum_limit_bytes(self) -> bool:
+        """Tells whether `minimum_limit_bytes` is present.
+
+        The smallest limit that the trace fits.
+        """
+
+    def get_safe_limit_bytes(self) -> int:
+        """Returns `safe_limit_bytes`, or its default.
+
+        A limit that other runs should fit too.
+        """
+
+    def has_safe_limit_bytes(self) -> bool:
+        """Tells whether `safe_limit_bytes` is present.
+
+        A limit that other runs should fit too.
+        """
+
+    def get_saved_bytes(self) -> int:
+        """Returns `saved_bytes`, or its default.
+
+        How far that is below the safe limit under the recorded settings; negative if it is above.
+        """
+
+    def has_saved_bytes(self) -> bool:
+        """Tells whether `saved_bytes` is present.
+
+        How far that is below the safe limit under the recorded settings; negative if it is above.
+        """
+
+    def get_largest_batch(self) -> int:
+        """Returns `largest_batch`, or its default.
+
+        The largest batch that is safe in the limit; 0 if none is. Absent for a single profile.
+        """
+
+    def has_largest_batch(self) -> bool:
+        """Tells whether `largest_batch` is present.
+
+        The largest batch that is safe in the limit; 0 if none is. Absent for a single profile.
+        """
+
+    def get_lines(self, index: int) -> str:
+        """Returns one element of `lines`.
+
+        Shell or Python lines that make these the settings, with the safe limit or, for batches, the one
+        asked about.
+        """
+
+    def get_lines_list(self) -> Sequence[str]:
+        """Returns the elements of `lines`.
+
+        Shell or Python lines that make these the settings, with the safe limit or, for batches, the one
+        asked about.
+        """
+
+    def get_lines_count(self) -> int:
+        """Returns the length of `lines`.
+
+        Shell or Python lines that make these the settings, with the safe limit or, for batches, the one
+        asked about.
+        """
+
+    def get_lines_bytes(self, index: int) -> bytes:
+        """Returns one element of `lines` in UTF-8.
+
+        Shell or Python lines that make these the settings, with the safe limit or, for batches, the one
+        asked about.
+        """
+
+    def get_fitting_limit_bytes(self, index: int) -> int:
+        """Returns one element of `fitting_limit_bytes`.
+
+        The limits that were tried and that the trace fits, smallest first.
+        """
+
+    def get_fitting_limit_bytes_list(self) -> Sequence[int]:
+        """Returns the elements of `fitting_limit_bytes`.
+
+        The limits that were tried and that the trace fits, smallest first.
+        """
+
+    def get_fitting_limit_bytes_count(self) -> int:
+        """Returns the length of `fitting_limit_bytes`.
+
+        The limits that were tried and that the trace fits, smallest first.
+        """
+
+    def get_failing_limit_bytes(self, index: int) -> int:
+        """Returns one element of `failing_limit_bytes`.
+
+        The limits that were tried and that it does not fit, smallest first.
+        """
+
+    def get_failing_limit_bytes_list(self) -> Sequence[int]:
+        """Returns the elements of `failing_limit_bytes`.
+
+        The limits that were tried and that it does not fit, smallest first.
+        """
+
+    def get_failing_limit_bytes_count(self) -> int:
+        """Returns the length of `failing_limit_bytes`.
+
+        The limits that were tried and that it does not fit, smallest first.
+        """
+
+class FitChoice(_runtime.Message[FitChoice.Builder], FitChoiceOrBuilder):
+    """What a job needs under one choice of settings."""
+
+    class Builder(_runtime.Builder[FitChoice], FitChoiceOrBuilder):
+        """Builds a FitChoice."""
+
+        def set_settings(self, value: AllocatorSettings | AllocatorSettings.Builder) -> FitChoice.Builder:
+            """Sets `settings`.
+
+            The settings, without a limit.
+            """
+
+        def clear_settings(self) -> FitChoice.Builder:
+            """Resets `settings`.
+
+            The settings, without a limit.
+            """
+
+        def merge_settings(self, value: AllocatorSettings | AllocatorSettings.Builder) -> FitChoice.Builder:
+            """Merges a message into `settings`.
+
+            The settings, without a limit.
+            """
+
+        def get_settings_builder(self) -> AllocatorSettings.Builder:
+            """Makes `settings` present and returns its live builder.
+
+            The settings, without a limit.
+            """
+
+        def set_is_recorded(self, value: bool) -> FitChoice.Builder:
+            """Sets `is_recorded`.
+
+            Whether these are the settings of the recorded run.
+            """
+
+        def clear_is_recorded(self) -> FitChoice.Builder:
+            """Resets `is_recorded`.
+
+            Whether these are the settings of the recorded run.
+            """
+
+        def set_minimum_limit_bytes(self, value: int) -> FitChoice.Builder:
+            """Sets `minimum_limit_bytes`.
+
+            The smallest limit that the trace fits.
+            """
+
+        def clear_minimum_limit_bytes(self) -> FitChoice.Builder:
+            """Resets `minimum_limit_bytes`.
+
+            The smallest limit that the trace fits.
+            """
+
+        def set_safe_limit_bytes(self, value: int) -> FitChoice.Builder:
+            """Sets `safe_limit_bytes`.
+
+            A limit that other runs should fit too.
+            """
+
+        def clear_safe_limit_bytes(self) -> FitChoice.Builder:
+            """Resets `safe_limit_bytes`.
+
+            A limit that other runs should fit too.
+            """
+
+        def set_saved_bytes(self, value: int) -> FitChoice.Builder:
+            """Sets `saved_bytes`.
+
+            How far that is below the safe limit under the recorded settings; negative if it is above.
+            """
+
+        def clear_saved_bytes(self) -> FitChoice.Builder:
+            """Resets `saved_bytes`.
+
+            How far that is below the safe limit under the recorded settings; negative if it is above.
+            """
+
+        def set_largest_batch(self, value: int) -> FitChoice.Builder:
+            """Sets `largest_batch`.
+
+            The largest batch that is safe in the limit; 0 if none is. Absent for a single profile.
+            """
+
+        def clear_largest_batch(self) -> FitChoice.Builder:
+            """Resets `largest_batch`.
+
+            The largest batch that is safe in the limit; 0 if none is. Absent for a single profile.
+            """
+
+        @overload
+        def add_lines(self, value: str, /) -> FitChoice.Builder:
+            """Appends to `lines`.
+
+            Shell or Python lines that make these the settings, with the safe limit or, for batches, the
+            one asked about.
+            """
+
+        @overload
+        def add_lines(self, index: int, value: str, /) -> FitChoice.Builder:
+            """Inserts into `lines`.
+
+            Shell or Python lines that make these the settings, with the safe limit or, for batches, the
+            one asked about.
+            """
+
+        def add_all_lines(self, values: Iterable[str]) -> FitChoice.Builder:
+            """Appends each value to `lines`.
+
+            Shell or Python lines that make these the settings, with the safe limit or, for batches, the
+            one asked about.
+            """
+
+        def set_lines(self, index: int, value: str) -> FitChoice.Builder:
+            """Replaces one element of `lines`.
+
+            Shell or Python lines that make these the settings, with the safe limit or, for batches, the
+            one asked about.
+            """
+
+        def remove_lines(self, index: int) -> FitChoice.Builder:
+            """Removes one element of `lines`.
+
+            Shell or Python lines that make these the settings, with the safe limit or, for batches, the
+            one asked about.
+            """
+
+        def clear_lines(self) -> FitChoice.Builder:
+            """Resets `lines`.
+
+            Shell or Python lines that make these the settings, with the safe limit or, for batches, the
+            one asked about.
+            """
+
+        def add_lines_bytes(self, value: bytes) -> FitChoice.Builder:
+            """Appends to `lines` from UTF-8.
+
+            Shell or Python lines that make these the settings, with the safe limit or, for batches, the
+            one asked about.
+            """
+
+        @overload
+        def add_fitting_limit_bytes(self, value: int, /) -> FitChoice.Builder:
+            """Appends to `fitting_limit_bytes`.
+
+            The limits that were tried and that the trace fits, smallest first.
+            """
+
+        @overload
+        def add_fitting_limit_bytes(self, index: int, value: int, /) -> FitChoice.Builder:
+            """Inserts into `fitting_limit_bytes`.
+
+            The limits that were tried and that the trace fits, smallest first.
+            """
+
+        def add_all_fitting_limit_bytes(self, values: Iterable[int]) -> FitChoice.Builder:
+            """Appends each value to `fitting_limit_bytes`.
+
+            The limits that were tried and that the trace fits, smallest first.
+            """
+
+        def set_fitting_limit_bytes(self, index: int, value: int) -> FitChoice.Builder:
+            """Replaces one element of `fitting_limit_bytes`.
+
+            The limits that were tried and that the trace fits, smallest first.
+            """
+
+        def remove_fitting_limit_bytes(self, index: int) -> FitChoice.Builder:
+            """Removes one element of `fitting_limit_bytes`.
+
+            The limits that were tried and that the trace fits, smallest first.
+            """
+
+        def clear_fitting_limit_bytes(self) -> FitChoice.Builder:
+            """Resets `fitting_limit_bytes`.
+
+            The limits that were tried and that the trace fits, smallest first.
+            """
+
+        @overload
+        def add_failing_limit_bytes(self, value: int, /) -> FitChoice.Builder:
+            """Appends to `failing_limit_bytes`.
+
+            The limits that were tried and that it does not fit, smallest first.
+            """
+
+        @overload
+        def add_failing_limit_bytes(self, index: int, value: int, /) -> FitChoice.Builder:
+            """Inserts into `failing_limit_bytes`.
+
+            The limits that were tried and that it does not fit, smallest first.
+            """
+
+        def add_all_failing_limit_bytes(self, values: Iterable[int]) -> FitChoice.Builder:
+            """Appends each value to `failing_limit_bytes`.
+
+            The limits that were tried and that it does not fit, smallest first.
+            """
+
+        def set_failing_limit_bytes(self, index: int, value: int) -> FitChoice.Builder:
+            """Replaces one element of `failing_limit_bytes`.
+
+            The limits that were tried and that it does not fit, smallest first.
+            """
+
+        def remove_failing_limit_bytes(self, index: int) -> FitChoice.Builder:
+            """Removes one element of `failing_limit_bytes`.
+
+            The limits that were tried and that it does not fit, smallest first.
+            """
+
+        def clear_failing_limit_bytes(self) -> FitChoice.Builder:
+            """Resets `failing_limit_bytes`.
+
+            The limits that were tried and that it does not fit, smallest first.
             """

@@ -1,0 +1,71 @@
+"""The largest batch that is safe in a limit."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from bfckit._core.errors import InputError
+from bfckit.analysis.fit.events import Events
+from bfckit.analysis.fit.reruns import Reruns
+from bfckit.analysis.fit.scaling import Scaling, on_line
+from bfckit.analysis.fit.search import HEADROOM, Advance, first_settled, step_from
+from bfckit.analysis.mid_run import earlier_peak_bytes
+from bfckit.analysis.settings import Settings
+from bfckit.model.trace import Trace
+
+STRETCH = 0.03
+MOST_BATCH = 1 << 40
+
+
+class BatchSearch:
+    def __init__(self, traces: Mapping[int, Trace], events: Mapping[int, Events], limit_bytes: int) -> None:
+        self._batches = sorted(traces)
+        self._limit_bytes = limit_bytes
+        self.floors = {batch: events[batch].floor_bytes() for batch in self._batches}
+        smallest, largest = self._batches[0], self._batches[-1]
+        if self.floors[largest] <= self.floors[smallest]:
+            raise InputError(
+                f"the profile of batch {largest:,} needs no more memory than that of batch {smallest:,}; "
+                "check the numbers, or record batches that are further apart"
+            )
+        self._scaling = Scaling(traces, events)
+        self._earlier_peaks = [
+            np.array(float(earlier_peak_bytes(traces[each]) or 0)) for each in self._batches
+        ]
+        self.scaled_floors = {batch: self._scaling.events_at(batch).floor_bytes() for batch in self._batches}
+
+        too_large = largest
+        while self._may_fit(too_large):
+            if (too_large := 2 * too_large) > MOST_BATCH:
+                raise InputError(
+                    "no request in these profiles grows enough with the batch to reach the limit"
+                )
+        self._ceiling = bisect_left(range(1, too_large), True, key=lambda batch: not self._may_fit(batch))
+        self._reruns = Reruns(self._scaling.events_at(max(1, self._ceiling)))
+
+    def _may_fit(self, batch: int) -> bool:
+        """Unlike a fit, this does turn from true to false just once."""
+        earlier_peak = float(on_line(self._batches, self._earlier_peaks, batch))
+        return max(self._scaling.events_at(batch).floor_bytes(), earlier_peak) <= self._limit_bytes
+
+    def under(self, settings: Settings, advance: Advance) -> int:
+        """Return the largest batch, or 0 if none fits."""
+        limits = (int(self._limit_bytes / (1 + HEADROOM)), self._limit_bytes)
+
+        def all_fit(batch: int, every_one: bool) -> bool:
+            advance()
+            size = self._scaling.events_at(batch).size
+            return all(
+                self._reruns.fit(replace(settings, limit_bytes=limit), every_one=every_one, size=size)
+                for limit in limits
+            )
+
+        return first_settled(_batches_below(self._ceiling), all_fit, headroom=0, stretch=STRETCH) or 0
+
+
+def _batches_below(batch: int) -> Iterator[int]:
+    while batch > 0:
+        yield batch
+        batch -= step_from(batch)

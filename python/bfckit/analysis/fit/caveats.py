@@ -1,0 +1,67 @@
+"""Where an answer rests on something that no real run has confirmed."""
+
+from collections.abc import Iterator, Mapping
+
+from bfckit.analysis.fit.batch import BatchSearch
+from bfckit.analysis.fit.limits import LimitSearch
+from bfckit.analysis.mid_run import initial_bytes
+from bfckit.analysis.platform import Memory, Platform
+from bfckit.analysis.replay_summary import _doubts
+from bfckit.analysis.settings import Settings
+from bfckit.model.trace import Trace
+from bfckit.sizes import format_size
+
+FARTHEST_VALIDATED = 4
+MOST_SCALING_ERROR = 0.15
+NEAR_THE_LIMIT = 0.9
+
+
+def about_trace(trace: Trace, search: LimitSearch) -> Iterator[str]:
+    yield from _doubts(trace, search.recorded)
+    if initial_bytes(trace):
+        yield "Limits from a profile that starts mid-run have not been validated on real reruns."
+    if (earlier := search.earlier_peak_bytes or 0) > (search.peak_bytes or 0):
+        yield (
+            f"The job had {format_size(earlier)} in use before the trace began, more than at any time in it. "
+            "That cannot be replayed: it is given the same share of room as the trace's own peak."
+        )
+
+
+def about_settings(platform: Platform, known: Settings, safe_limit_bytes: int) -> Iterator[str]:
+    if known.limit_bytes and safe_limit_bytes > NEAR_THE_LIMIT * known.limit_bytes:
+        yield (
+            f"The recorded run came near its limit of {format_size(known.limit_bytes)}. If it ran out, "
+            "the profile lacks the rest of the step and the job needs more: record a smaller batch."
+        )
+    if platform.memory is Memory.CPU:
+        return
+    yield "The method has been validated only on TensorFlow's allocator for the CPU."
+    if platform.on_device:
+        yield (
+            "On a GPU, convolutions choose their scratch memory by what is free, so the requests themselves "
+            "can change with the limit. The driver and its libraries also need room outside the limit. "
+            "The lines to paste have not been run on a GPU."
+        )
+    if known.allow_growth is None:
+        yield "The trace does not show the growth setting. It is taken to be the usual one for the device."
+    if known.fragmentation_fraction is not None:
+        yield "The recorded fragmentation fraction is taken as the least that gives the recorded addresses."
+
+
+def about_batches(traces: Mapping[int, Trace], search: BatchSearch, largest_batch: int) -> Iterator[str]:
+    *others, last = sorted(traces)
+    for batch in others:
+        if initial_bytes(traces[batch]):
+            yield f"The profile of batch {batch:,} starts mid-run, which has not been validated."
+        floor, scaled = search.floors[batch], search.scaled_floors[batch]
+        if abs(scaled - floor) > MOST_SCALING_ERROR * floor:
+            yield (
+                f"Scaled to batch {batch:,}, the profile of batch {last:,} has a floor of "
+                f"{format_size(scaled)}, where the recorded one has {format_size(floor)}. "
+                "The jobs may differ in more than the batch."
+            )
+    if largest_batch > FARTHEST_VALIDATED * last:
+        yield (
+            f"Batch {largest_batch:,} is more than {FARTHEST_VALIDATED} times the largest recorded one, "
+            "which has not been validated. For a surer answer, add a profile of a batch nearer to it."
+        )

@@ -1,0 +1,96 @@
+"""The columns of a trace that a search needs, and the question that it asks of them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bfckit._core.errors import InputError
+from bfckit._core.replay_loop import replay_events
+from bfckit.allocators.bfc import BFCAllocator
+from bfckit.analysis.mid_run import with_prelude
+from bfckit.analysis.recorded_pool import GRANULE
+from bfckit.model.trace import Trace
+from bfckit.sizes import format_size
+
+# Far above any device, and far enough below the largest limit that every search ends.
+MOST_BYTES = 1 << 54
+
+
+@dataclass(frozen=True, eq=False)
+class Events:
+    """`size` and `origin` are those of a `Trace`, and the memory that was already in use comes first."""
+
+    size: NDArray[np.int64]
+    origin: NDArray[np.int64]
+    is_scratch: NDArray[np.bool_]
+    """The requests that their op frees when it ends, whatever becomes of any other request."""
+    step: NDArray[np.int64]
+    """Rises at each request by another step than the last, such as the next eager op or function call."""
+
+    @classmethod
+    def of(cls, trace: Trace) -> "Events":
+        size, origin = with_prelude(trace)
+        if not size.any():
+            raise InputError("the trace has no requests, so there is nothing to fit")
+        if _in_use(size.astype(np.float64), origin).max() > MOST_BYTES:
+            raise InputError(f"the trace has more than {format_size(MOST_BYTES)} in use, which is the limit")
+        prelude = (len(size) - len(trace), 0)
+        return cls(size, origin, np.pad(_find_scratch(trace), prelude), np.pad(_count_steps(trace), prelude))
+
+    def __len__(self) -> int:
+        return len(self.size)
+
+    def floor_bytes(self) -> int:
+        """Return the most that the live requests come to, each rounded as the allocator rounds it."""
+        return int(_in_use(self.size + -self.size % GRANULE, self.origin).max())
+
+    def take(self, rows: NDArray[np.intp]) -> "Events":
+        """Return these rows in this order. A free whose request is left out does nothing."""
+        place = np.full(len(self) + 1, -1, np.int64)
+        place[rows] = np.arange(len(rows))
+        return Events(self.size[rows], place[self.origin[rows]], self.is_scratch[rows], self.step[rows])
+
+    def fit_in(self, allocator: BFCAllocator) -> bool:
+        """Tell whether every request is met at once, as `replay` does."""
+        return replay_events(allocator, self.size, self.origin, np.zeros(len(self), np.uint64), False)[0] < 0
+
+
+def ends_of(origin: NDArray[np.int64]) -> NDArray[np.int64]:
+    """Return the row at which each request is freed, or the number of rows if it never is."""
+    frees = np.flatnonzero(origin >= 0)
+    ends = np.full(len(origin), len(origin), np.int64)
+    ends[origin[frees]] = frees
+    return ends
+
+
+def _in_use(
+    size: NDArray[np.int64 | np.float64], origin: NDArray[np.int64]
+) -> NDArray[np.int64 | np.float64]:
+    return np.where(origin < 0, size, -size[origin]).cumsum()
+
+
+def _count_steps(trace: Trace) -> NDArray[np.int64]:
+    starts = np.zeros(len(trace), np.int64)
+    if trace.step_id is not None:
+        requests = np.flatnonzero(trace.size)
+        starts[requests[1:]] = trace.step_id[requests[1:]] != trace.step_id[requests[:-1]]
+    return starts.cumsum()
+
+
+def _find_scratch(trace: Trace) -> NDArray[np.bool_]:
+    is_scratch = np.zeros(len(trace), np.bool_)
+    ops, kinds = trace.op_name, trace.region_type
+    if ops is None or kinds is None or not {"temp", "output"} <= set(kinds.names):
+        return is_scratch
+    rows = np.flatnonzero((trace.size > 0) & (ops.codes >= 0))
+    rows = rows[ops.codes[rows].argsort(kind="stable")]
+    op, kind = ops.codes[rows], kinds.codes[rows]
+    # An op that makes no output hands a temporary on in its place, which then outlives the op.
+    has_output = np.isin(op, op[kind == kinds.names.index("output")])
+    # An op that asks for more before it frees this may be the very one that waits.
+    next_request = np.where(op == np.roll(op, -1), np.roll(rows, -1), len(trace))
+    next_request[-1:] = len(trace)
+    is_temporary = kind == kinds.names.index("temp")
+    is_scratch[rows] = is_temporary & has_output & (ends_of(trace.origin)[rows] < next_request)
+    return is_scratch

@@ -1,0 +1,117 @@
+"""Simulated reruns of a job: the same requests, in a slightly different order and in other regions."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bfckit._core.replay_loop import replay_events
+from bfckit._core.virtual_memory import VirtualMemory
+from bfckit.analysis.fit.events import Events, ends_of
+from bfckit.analysis.settings import Settings
+
+MOST_RERUNS = 64
+FEWEST_RERUNS = 8
+# A long trace gets fewer reruns: its own steps already show many orders.
+EVENTS_IN_ALL = 1 << 21
+SPOT_CHECKS = 6
+
+DRIFT_EVENTS = (2, 3, 4, 6)
+# As shares of the floor.
+SMALL_CHUNK = 1 / 4096
+LARGE_CHUNK = 1 / 8
+
+REGION_SLOTS = 24
+SLOT_BYTES = 1 << 56
+
+
+@dataclass(frozen=True, eq=False)
+class _Rerun:
+    rows: NDArray[np.intp]
+    """Where each of the events is in the recorded order."""
+    events: Events
+    regions: list[tuple[int, int]]
+
+    def fits(self, settings: Settings, recorded_size: NDArray[np.int64]) -> bool:
+        """TensorFlow holds a failed request for 10 s and tries again after each free, and so does this."""
+        allocator = settings.new_allocator(None, VirtualMemory(regions=self.regions))
+        size, origin = recorded_size[self.rows], self.events.origin.copy()
+        addresses = np.zeros(len(size), np.uint64)
+        done = 0
+        while (failed := replay_events(allocator, size, origin, addresses, False)[0]) >= 0:
+            freed = origin[done:failed]
+            addresses[freed[freed >= 0]] = 0
+            awaited = self._sure_to_be_freed(done, failed)
+            awaited = awaited[addresses[awaited] != 0]
+            if not len(awaited):
+                return False
+            for address in addresses[awaited].tolist():
+                allocator.deallocate_raw(address)
+            # The loop skips a free with no origin or no address, so it resumes at the failed request.
+            addresses[awaited], size[done:failed], origin[done:failed] = 0, 0, -1
+            done = failed
+        return True
+
+    def _sure_to_be_freed(self, since: int, waiting: int) -> NDArray[np.intp]:
+        """Return the requests whose frees do not depend on the one that waits."""
+        scratch = since + np.flatnonzero(self.events.is_scratch[since:waiting])
+        near = slice(waiting, waiting + 4 * max(DRIFT_EVENTS))
+        overtaken = self.events.origin[near][self.rows[near] < self.rows[waiting]]
+        return np.union1d(scratch, overtaken[overtaken >= 0])
+
+
+class Reruns:
+    """The same events always give the same reruns."""
+
+    def __init__(self, events: Events) -> None:
+        self._size = events.size
+        floor = events.floor_bytes()
+        kept = _rows_that_matter(events, floor)
+        thinned = events.take(kept)
+        # NumPy keeps this generator's numbers the same from release to release.
+        random = np.random.RandomState(0)
+        self._reruns: list[_Rerun] = []
+        for count in range(min(max(EVENTS_IN_ALL // len(kept), FEWEST_RERUNS), MOST_RERUNS)):
+            drift = random.random_sample(len(kept)) * DRIFT_EVENTS[count % len(DRIFT_EVENTS)]
+            order = _drifted_order(thinned, drift, floor)
+            regions = [
+                ((1 + slot) * SLOT_BYTES, SLOT_BYTES) for slot in random.permutation(REGION_SLOTS).tolist()
+            ]
+            self._reruns.append(_Rerun(kept[order], thinned.take(order), regions))
+
+    def __len__(self) -> int:
+        return len(self._reruns)
+
+    def fit(self, settings: Settings, *, every_one: bool, size: NDArray[np.int64] | None = None) -> bool:
+        """Tell whether all of the reruns fit, or else the next few. `size` replaces the events' own."""
+        for _ in range(len(self) if every_one else SPOT_CHECKS):
+            if not self._reruns[0].fits(settings, self._size if size is None else size):
+                return False  # It stays in front, as the likeliest to fail again.
+            self._reruns.append(self._reruns.pop(0))
+        return True
+
+
+def _rows_that_matter(events: Events, floor: int) -> NDArray[np.intp]:
+    """Leave out the small chunks that come and go between two larger requests: most of a real trace."""
+    larger_so_far = np.cumsum(events.size >= floor * SMALL_CHUNK)
+    matters = (events.size >= floor * SMALL_CHUNK) | (
+        np.append(larger_so_far, -1)[ends_of(events.origin)] != larger_so_far
+    )
+    rows = np.flatnonzero(np.where(events.origin < 0, matters & (events.size > 0), matters[events.origin]))
+    keeps_peak = len(rows) and events.take(rows).floor_bytes() >= 0.99 * floor
+    return rows if keeps_peak else np.arange(len(events))
+
+
+def _drifted_order(events: Events, drift: NDArray[np.float64], floor: int) -> NDArray[np.intp]:
+    """Return the order after each event is put off by its drift, as far as the job's data flow allows."""
+    place = np.arange(len(events), dtype=np.float64)
+    # Nothing passes an event of a large chunk. Ops that large mostly feed each other, so their order is set.
+    is_fixed = np.where(events.origin < 0, events.size, events.size[events.origin]) >= floor * LARGE_CHUNK
+    # Nor does anything pass the start of a step, which the program makes only after the last has ended.
+    is_fixed[1:] |= events.step[1:] != events.step[:-1]
+    next_fixed = np.minimum.accumulate(np.where(is_fixed, place, np.inf)[::-1])[::-1]
+    time = np.minimum(place + drift, next_fixed)
+    # A free stays behind every earlier request, since any of them may be by an op that reads the chunk.
+    is_request = events.size > 0
+    latest_request = np.maximum.accumulate(np.where(is_request, time, 0))
+    return np.where(is_request, time, np.maximum(time, latest_request)).argsort(kind="stable")
