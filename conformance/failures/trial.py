@@ -29,7 +29,7 @@ def fail(case: Case, folder: Path) -> tuple[dict[str, Any], str]:
     process = _shell(f"{case.setup}\n{_command(case, '--json')}", _script(case), folder)
     report = json.loads(process.stdout or "{}")
     if "lead_incident" not in report:
-        raise TrialError(f"no incident was found in:\n{process.stderr}")
+        raise TrialError(f"no incident was found: {report}\n{process.stderr[-1000:]}")
     incident: dict[str, Any] = report["incidents"][int(report["lead_incident"])]
     found = {
         "status": process.returncode,
@@ -58,7 +58,7 @@ def follow(case: Case, line: str, folder: Path) -> None:
         command = f"{line}\n{command}"
     process = _shell(f"{case.setup}\n{command}", script, folder)
     if process.returncode != 0 or "--- bfckit ---" in process.stderr:
-        raise TrialError(f"the job did not finish after {line!r}:\n{process.stderr[-4000:]}")
+        raise TrialError(f"the job did not finish after {line!r}:\n{process.stderr[-2000:]}")
 
 
 def _script(case: Case) -> str:

@@ -47,7 +47,8 @@ def _no_incident(answer: Answer, style: Style) -> list[str]:
     if answer.other_failures:
         return style.paragraph("There is no failure of TensorFlow's or JAX's BFC allocator here.", Ink.FAINT)
     if answer.exit_status is not None:
-        return style.paragraph(f"No memory failure found in the job's output. {_ending(answer.exit_status)}")
+        where = "what could be read" if answer.notes else "the job's output"
+        return style.paragraph(f"No memory failure found in {where}. {_ending(answer.exit_status)}")
     sources = answer.sources
     if answer.notes and not sources:
         return []
