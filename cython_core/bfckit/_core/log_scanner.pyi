@@ -1,5 +1,6 @@
-from collections.abc import Sequence
 from typing import Any
+
+from bfckit._core.log_grammar import Grammar
 
 CHUNK_ROW_BYTES: int
 
@@ -14,16 +15,6 @@ class Message:
     def line(self) -> int: ...
     @property
     def offset(self) -> int: ...
-
-class Grammar:
-    def __init__(
-        self,
-        rare: Sequence[tuple[object, str]],
-        nearby: Sequence[tuple[object, str]],
-        frequent: Sequence[tuple[object, str]],
-        chunks: object,
-        bar: object,
-    ) -> None: ...
 
 class LogScanner:
     def __init__(self, grammar: Grammar) -> None: ...

@@ -10,14 +10,10 @@ from libc.string cimport memcpy, memmove, memset
 
 from bfckit._core.chunk_line cimport ChunkRow, take_chunk_end, take_chunk_start
 from bfckit._core.intrinsics cimport lowest_bit
+from bfckit._core.log_grammar cimport BAR_GROUP, CHUNK_GROUP, Grammar, Template, groups_at
 from bfckit._core.log_template cimport LONGEST_FIELD, LOOK_BEHIND, match_template
-from bfckit._core.log_words cimport Place, byte_before, is_break, skip_breaks, take_words
-from bfckit._core.phrase_finder cimport PhraseFinder
+from bfckit._core.log_words cimport Place, byte_before, skip_breaks, take_words
 from bfckit._core.vector cimport Vector, clear_vector, reserve_items
-
-import re
-
-from bfckit._core.phrase_finder import SHORTEST_PHRASE
 
 cdef enum:
     HEAD = 1 << 20  # tried in full, as is the tail that is held back
@@ -25,10 +21,6 @@ cdef enum:
     NEARBY = 8192
     ZEROS = 64
     BAR_CELLS = 100
-    CHUNK_GROUP = 0
-    BAR_GROUP = 1
-    FIRST_TEMPLATE_GROUP = 2
-    GROUP_COUNT = 64
 
 CHUNK_ROW_BYTES = sizeof(ChunkRow)
 
@@ -47,67 +39,6 @@ cdef class Message:
     def text(self):
         """What the template matched."""
         return (self.raw or b"").decode("utf-8", "replace")
-
-
-@cython.final
-cdef class Template:
-    cdef object kind
-    cdef bytes text
-    cdef bint is_rare, is_frequent
-
-
-@cython.final
-cdef class Grammar:
-    """Pairs of a kind and a template, of which the first that matches wins.
-
-    A rare template is found anywhere, and the others only near one. Of the frequent ones, only the first
-    after another message is reported.
-    """
-
-    cdef PhraseFinder finder
-    cdef list groups
-    cdef object chunks_kind, bar_kind
-    # For each of a message's first three bytes, the groups that allow each value.
-    cdef uint64_t allowed[3][256]
-    cdef uint64_t all_if_break[256]
-
-    def __cinit__(self, rare, nearby, frequent, chunks, bar):
-        cdef Template template
-        self.chunks_kind, self.bar_kind = chunks, bar
-        self.groups = [[] for _ in range(GROUP_COUNT)]
-        group_of_start = {}
-        for templates in (rare, nearby, frequent):
-            for kind, text in templates:
-                template = Template()
-                template.kind, template.text = kind, text.encode()
-                template.is_rare, template.is_frequent = templates is rare, templates is frequent
-                start = template.text[:3]
-                if len(start) < 3 or b" " in start or b"%" in start:
-                    raise ValueError(f"{text!r} must start with three fixed characters")
-                number = group_of_start.setdefault(start, len(group_of_start))
-                group = FIRST_TEMPLATE_GROUP + number % (GROUP_COUNT - FIRST_TEMPLATE_GROUP)
-                self.groups[group].append(template)
-                self.allow(start, group)
-        for start in (b"InU", b"Fre", b"Chu"):
-            self.allow(start, CHUNK_GROUP)
-        for start in (b"***", b"xxx", b"___"):
-            self.allow(start, BAR_GROUP)
-        for value in range(256):
-            if is_break(value):
-                self.allowed[1][value] = self.allowed[2][value] = self.all_if_break[value] = <uint64_t>-1
-        phrases = [max(re.split("%.", text), key=len).encode() for _, text in rare]
-        if min(map(len, phrases)) < SHORTEST_PHRASE:
-            raise ValueError(f"{min(phrases, key=len)!r} is too short to be found in a long log")
-        self.finder = PhraseFinder(tuple(phrases))
-
-    cdef allow(self, bytes start, int group):
-        for position, value in enumerate(start):
-            self.allowed[position][value] |= <uint64_t>1 << group
-
-
-cdef inline uint64_t groups_at(Grammar grammar, Place at) noexcept:
-    cdef uint64_t groups = grammar.allowed[0][at[0]] & grammar.allowed[1][at[1]]
-    return groups & (grammar.allowed[2][at[2]] | grammar.all_if_break[at[1]])
 
 
 cdef inline bint is_bar_cell(uint8_t c) noexcept:

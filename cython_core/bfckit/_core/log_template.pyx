@@ -24,7 +24,9 @@ cdef Place take_text(Place at, const char* words, bint has_spaces, list values) 
     cdef Place last = at + LONGEST_FIELD
     cdef Py_ssize_t length = 0
     while not take_words(at, words):
-        at = skip_breaks(at)
+        # One space after a break is the text's own, and more are an indentation.
+        keeps_space = has_spaces and is_line_end(at[0]) and at[1] == b" " and not is_margin(at[2])
+        at = at + 1 if keeps_space else skip_breaks(at)
         if at >= last or not at[0] or (at[0] == b" " and not has_spaces):
             return NULL
         text[length] = <char>at[0]

@@ -92,7 +92,9 @@ class _Reading:
 
     def read(self, sources: tuple[Source | Text, ...], may_find_nothing: bool) -> None:
         found = [job_files(each, self._skipped) if is_folder(each) else None for each in sources]
-        files = [file for each, paths in zip(sources, found, strict=True) for file in paths or [each]]
+        files: list[Source | Text] = []
+        for each, paths in zip(sources, found, strict=True):
+            files += [each] if paths is None else paths
         if self._progress and all(isinstance(each, str | os.PathLike) and each != "-" for each in files):
             self._total_bytes = sum(_stat(each)[1] for each in files) or None
         seen: set[object] = set()

@@ -34,12 +34,12 @@ class Dumps:
         by_layout: dict[object, list[int]] = {}
         for index, (heap, _) in enumerate(dumps):
             by_layout.setdefault(_layout(heap), []).append(index)
+        by_pool = {_pool(heap): (heap, places) for heap, places in dumps}
         joined, left = list(failures), set(range(len(dumps)))
         for rank, failure in enumerate(failures):
             if failure.heap is not None:
-                found = [
-                    i for i in by_layout.get(_layout(failure.heap), ()) if _is_named(failure, dumps[i][0])
-                ]
+                same = by_layout.get(_layout(failure.heap), ())
+                found = [i for i in same if _is_named(failure, dumps[i][0])]
             elif _has_figures(failure) or len(failures) == 1:
                 found = [i for i, (heap, _) in enumerate(dumps) if _describes(failure, heap)]
                 found = found if len(found) == 1 else []
@@ -48,6 +48,8 @@ class Dumps:
             if found:
                 joined[rank] = _with_dump(failure, *dumps[found[-1]])
                 left.difference_update(found)
+            elif failure.heap is not None and (near := by_pool.get(_pool(failure.heap))):
+                joined[rank] = _with_earlier_dump(failure, failure.heap, *near)
         # Other dumps of the same pool are of earlier tries, or of repeats.
         pools = {_pool(failure.heap) for failure in joined if failure.heap is not None}
         alone = [dumps[index] for index in sorted(left) if _pool(dumps[index][0]) not in pools]
@@ -125,6 +127,21 @@ def _with_dump(failure: Failure, dump: "Heap", places: list[Place]) -> Failure:
         missing=tuple(part for part in failure.missing if part not in _GIVEN_BY_DUMP),
         places=(*failure.places, *places),
     )
+
+
+def _with_earlier_dump(failure: Failure, heap: "Heap", dump: "Heap", places: list[Place]) -> Failure:
+    """Other threads go on allocating between two tries, so a dump may differ in a few small chunks."""
+    import numpy as np
+
+    if dump.requested_size is None:
+        return failure
+    rows = np.searchsorted(dump.address, heap.address).clip(max=dump.chunk_count - 1)
+    is_same = (dump.address[rows] == heap.address) & (dump.size[rows] == heap.size) & dump.in_use[rows]
+    if int(heap.size[heap.in_use & ~is_same].sum()) * 1000 > heap.in_use_bytes:
+        return failure
+    heap = replace(heap, requested_size=np.where(is_same, dump.requested_size[rows], heap.size) * heap.in_use)
+    joined = _with_dump(failure, heap, places)
+    return replace(joined, approximate=failure.approximate | {"padding_bytes"})
 
 
 def _of_dump(heap: "Heap", places: list[Place]) -> Failure:

@@ -5,7 +5,6 @@ from enum import Enum
 from typing import TYPE_CHECKING
 
 from bfckit._core.errors import InputError
-from bfckit._core.wire import first_fields
 
 if TYPE_CHECKING:
     from bfckit.readers.source import Input
@@ -39,12 +38,13 @@ def kind_of(file: "Input", *wanted: Kind) -> Kind:
 
 def identify(head: bytes) -> Kind:
     """Protobuf files have no signature, so each is known by the shape of a part that only it has."""
-    fields = first_fields(head, _FIELDS_TO_TRY)
     if head.startswith(_UTF16_MARKS) or not _BINARY.search(head[:4096]):
         return Kind.TEXT
     if _ARCHIVE.match(head):
         return Kind.ARCHIVE
-    for number, value in fields:
+    from bfckit._core.wire import first_fields  # loads NumPy, which most logs do not need
+
+    for number, value in first_fields(head, _FIELDS_TO_TRY):
         kind = _kind_with_part(
             number, first_fields(value, _FIELDS_TO_TRY) if isinstance(value, bytes) else []
         )
@@ -77,6 +77,8 @@ def _kind_with_part(number: int, part: list[tuple[int, int | bytes]]) -> Kind | 
 
 
 def _is_device(part: bytes) -> bool:
+    from bfckit._core.wire import first_fields
+
     return any(
         number == 1 and isinstance(name, bytes) and name[:1] == b"/" for number, name in first_fields(part, 1)
     )

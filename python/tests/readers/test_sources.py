@@ -56,9 +56,8 @@ def test_standard_input_is_read_without_loading_protobuf():
     [
         pytest.param(b"", "is empty", id="empty"),
         pytest.param(gzip.compress(b""), "is empty", id="empty gzip"),
-        pytest.param(b"\n\nhello\n", "is text, not a", id="text"),
-        pytest.param("hello".encode("utf-16"), "is text, not a", id="UTF-16"),
-        pytest.param((LATEST / "training.log").read_bytes(), "is text, not a", id="log"),
+        pytest.param(b"\n\nhello\n", "is text", id="text"),
+        pytest.param("hello".encode("utf-16"), "is text", id="UTF-16"),
         pytest.param(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(99), "is not a", id="PNG"),
         pytest.param(bytes(4096), "is not a", id="zeros"),
         pytest.param(field(1, 7) + field(2, "name"), "is not a", id="other protobuf"),
@@ -89,7 +88,7 @@ def test_random_bytes_are_refused():
 
 
 def test_file_of_the_other_kind_is_named_as_such():
-    assert complaint(read_heap, PROFILE) == f"{PROFILE} is a profile, not a memory dump"
+    assert complaint(read_heap, PROFILE) == f"{PROFILE} is a profile, not a memory dump or a log"
     assert complaint(read_trace, DUMP) == f"{DUMP} is a memory dump, not a profile"
 
 

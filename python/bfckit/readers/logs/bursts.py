@@ -97,9 +97,9 @@ def _close_tangled(sections: list[tuple[Attempt, list[Message]]]) -> None:
     reports: list[PoolReport | None] = [None] * len(attempts)
     bars = [message for message in messages if message.kind is Part.BAR]
     if has_chunks:
-        from bfckit.readers.logs.untangle import untangle
+        from bfckit.readers.logs.pairing import untangle
 
-        reports = untangle(messages, [attempt.request for attempt in attempts])
+        reports = untangle(messages, [attempt.request or (0, 0) for attempt in attempts])
     elif len(bars) == len(attempts) == len(messages) // 2:
         reports = [PoolReport([bar]) for bar in bars]
     for attempt, report in zip(attempts, reports, strict=True):

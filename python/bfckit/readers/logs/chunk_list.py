@@ -26,6 +26,10 @@ ROW = np.dtype(
 )
 
 
+def bin_of(size: int) -> int:
+    return min(max(size // GRANULE, 1).bit_length(), BIN_COUNT) - 1
+
+
 @dataclass(frozen=True)
 class Bins:
     """The figures that an allocator would print for each bin of some chunks."""
@@ -36,13 +40,11 @@ class Bins:
     def of(cls, size: NDArray[np.int64], in_use: NDArray[np.bool_]) -> "Bins":
         return cls(summarize_bins(size, in_use, -1).tolist())
 
-    def surplus(self, line: list[Any]) -> int | None:
+    def surplus(self, line: list[Any], counts_only_holes: bool = False) -> int | None:
         """Return how many more holes the chunks have than a Bin line, or None if the rest differs."""
-        bin_size, count, used_count, total, used_total, *requested = line
-        index = min(max(bin_size // GRANULE, 1).bit_length(), BIN_COUNT) - 1
-        _, our_used_total, our_total, our_used_count, our_count = self.rows[index]
-        if not requested or (our_used_count and not used_count and count == our_count - our_used_count):
-            # The oldest releases count only the holes.
+        bin_size, count, used_count, total, used_total, *_ = line
+        _, our_used_total, our_total, our_used_count, our_count = self.rows[bin_of(bin_size)]
+        if counts_only_holes:
             our_total, our_count = our_total - our_used_total, our_count - our_used_count
         elif used_count != our_used_count or not agree(used_total, (our_used_total, 0)):
             return None
@@ -77,7 +79,8 @@ def whole_heap(report: PoolReport) -> Heap | None:
 def _is_whole(heap: Heap, report: PoolReport) -> bool:
     bins = Bins.of(heap.size, heap.in_use)
     in_use, pool = (sum(row[column] for row in bins.rows) for column in (1, 2))
-    surpluses = [bins.surplus(line) for line in report.all(Part.BIN)]
+    counts_only_holes = report.bins_may_count_only_holes()
+    surpluses = [bins.surplus(line, counts_only_holes) for line in report.all(Part.BIN)]
     # The central gap of a partitioned pool is in no bin.
     allowed = ([], [1]) if report.first(Part.POOL_SUMMARY) else ([],)
     if [surplus for surplus in surpluses if surplus != 0] not in allowed:

@@ -20,7 +20,7 @@ _WRAP = r"(?:\n[ \t>#]*)?"
 # A name goes on in the next line only if that holds no more than the rest of the error.
 _ALLOCATOR = re.compile(
     rf"{_WRAP.join('by')}[\s>#]*{_WRAP.join('allocator')}[\s>#]*"
-    r"(\w+)(?:(?<!bfc)\n[ \t>#]*(\w+)(?= ?(?:\[O|\[\n|\n)))?(?=\W)"
+    r"(\w+)(?:(?<!bfc)\n[ \t>#]*(\w+)(?= ?(?:\[O|\[\n|\n)))?(?=\W|(?<=_bfc)$|(?<=_for_gpu)$|(?<= cpu)$)"
 )
 
 

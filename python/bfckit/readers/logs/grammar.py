@@ -2,7 +2,7 @@
 
 from enum import Enum, IntEnum, auto
 
-from bfckit._core.log_scanner import Grammar
+from bfckit._core.log_grammar import Grammar
 from bfckit.model.evidence import OtherKind
 
 
@@ -102,7 +102,8 @@ _RARE = [
     (Part.POOL, "Total size in pool: %s memory_limit_: %s available size: %s curr"),
     (
         Part.POOL_SUMMARY,
-        "Allocator memory summary: rounded request %h, %t unallocated bytes %h, pool size %h, pool limit %h",
+        "Allocator memory summary: rounded request %h, total free in pool %h, %t unallocated bytes %h,"
+        " pool size %h, pool limit %h",
     ),
     (Sign.TENSOR_ERROR, "OOM when allocating tensor with shape[%w]%<%>"),
     (Sign.TENSOR_ERROR, "OOM when allocating tensor of shape [%w]%<%>"),
@@ -201,7 +202,7 @@ _NEARBY = [
     (Plan.SIZE, "Size: %h"),
     (Plan.OP_NAME, 'op_name="%t"'),
     (Plan.SOURCE_FILE, 'source_file="%t"'),
-    (Plan.SOURCE_LINE, "source_line=%d"),
+    (Plan.SOURCE_LINE, "source_line= %d"),
     (Plan.LABEL, "XLA Label: %>"),
     (Plan.SHAPE, "Shape: %>"),
     (OtherKind.BAD_ALLOC, "std::bad_alloc%<%>"),

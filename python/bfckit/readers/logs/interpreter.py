@@ -18,7 +18,8 @@ from bfckit.readers.logs.sizes import as_request
 from bfckit.readers.logs.text import is_source_code, rest_of_line, squeeze
 
 _ONCE_PER_PROCESS = (Setting.CPU_BANNER, Setting.CPU_FREQUENCY, Setting.LOGGING_BANNER, Setting.DRIVER_LOADED)
-_AT_START = (*_ONCE_PER_PROCESS, Setting.CARD_FOUND, Setting.DEVICE_CREATED, Setting.XLA_PREALLOCATES)
+_FIRST_WORDS = (Setting.CPU_BANNER, Setting.CARD_FOUND, Setting.DEVICE_CREATED, Setting.XLA_PREALLOCATES)
+_AT_START = (*_ONCE_PER_PROCESS, *_FIRST_WORDS)
 _REFUSALS = (Setting.DEVICE_REFUSAL, Setting.HOST_REFUSAL)
 _SAME_MESSAGE = 1024
 """Bytes within which one message is taken to belong to the one before."""
@@ -145,7 +146,7 @@ class Interpreter:
 
     def _error(self, message: Message) -> None:
         outcomes, run = self._outcomes, self._runs[-1]
-        is_vague = message.kind is Sign.VAGUE_ERROR and not (outcomes.is_raising or outcomes.is_waiting)
+        is_vague = message.kind is Sign.VAGUE_ERROR and not (outcomes.is_raising or outcomes.is_undecided)
         if is_vague or is_source_code(message):
             return
         error = error_in(message)
@@ -193,7 +194,8 @@ class Interpreter:
 
     def _setting(self, message: Message) -> None:
         kind, run = message.kind, self._runs[-1]
-        if kind in run.banners or (kind in _AT_START and run.has_raised):
+        is_cut_off = kind in _FIRST_WORDS and self._outcomes.is_undecided
+        if kind in run.banners or is_cut_off or (kind in _AT_START and run.has_raised):
             self._end_run(message.offset)
             if not run.attempts:
                 self._runs.pop()

@@ -28,8 +28,9 @@ class Outcomes:
         return self._exception is not None
 
     @property
-    def is_waiting(self) -> bool:
-        return bool(self._open)
+    def is_undecided(self) -> bool:
+        """Nothing has been heard of the job since a request failed."""
+        return bool(self._open) and self._progress is None
 
     def add(self, attempt: Attempt) -> None:
         self.recent.append(attempt)

@@ -1,6 +1,7 @@
 """What an allocator prints about its pool at one failure. Its parts repeat one another, and so check it."""
 
 from collections.abc import Iterable
+from operator import mul
 from typing import Any
 
 from bfckit._core.log_scanner import Message
@@ -29,12 +30,22 @@ class PoolReport:
     def has_every_bin(self) -> bool:
         return len({line[0] for line in self.all(Part.BIN)}) == BIN_COUNT
 
+    def bins_may_count_only_holes(self) -> bool:
+        """So do the oldest releases, whose Bin lines also have other figures."""
+        lines = self.all(Part.BIN)
+        return not any(line[2] for line in lines) or any(len(line) < 6 for line in lines)
+
     def drop_foreign_tail(self) -> None:
         """A cut may run from inside one report into the next, whose totals then differ from the bins."""
         listed, stated = self._sum_of_bins(4), self.in_use()
         if listed is None or stated is None:
             return
-        if not (agree(listed, stated) if self.has_every_bin() else may_be_within(listed, stated)):
+        if self.has_every_bin():
+            counts = self._counts_by_size()
+            fits = agree(listed, stated) and (not counts or stated[1] or self._has_count_of_bins(counts))
+        else:
+            fits = may_be_within(listed, stated)
+        if not fits:
             self.parts = {part: lines for part, lines in self.parts.items() if part <= Part.BIN}
 
     def in_use(self) -> Size | None:
@@ -65,7 +76,7 @@ class PoolReport:
         if Part.POOL in self.parts:
             pool, limit, left = self.parts[Part.POOL][0]
         elif Part.POOL_SUMMARY in self.parts:
-            left, pool, limit = self.parts[Part.POOL_SUMMARY][0][2:]
+            left, pool, limit = self.parts[Part.POOL_SUMMARY][0][3:]
         else:
             return None
         return (pool, limit, left) if agree((pool[0] + left[0], pool[1] + left[1]), limit) else None
@@ -84,24 +95,25 @@ class PoolReport:
 
     def size_counts(self) -> tuple[SizeCount, ...] | None:
         """Return the summary of used chunks by size, if no line of it is missing."""
-        in_use, counts = self.in_use(), {}
-        for size, total, count in self.all(Part.SIZE_COUNT):
-            if 2 * total[1] < size:
-                count = round(total[0] / size)
-            if not count or not agree(total, (size * count, 0)):
-                return None
-            counts[size] = count
-        if not counts or in_use is None or not agree(in_use, (sum(s * n for s, n in counts.items()), 0)):
-            return None
-        if in_use[1] >= GRANULE and sum(counts.values()) != sum(line[2] for line in self.all(Part.BIN)):
-            return None
-        if in_use[1] >= GRANULE and not self.has_every_bin():
+        in_use, counts = self.in_use(), self._counts_by_size()
+        # A rounded total could hide a missing line.
+        if not counts or (in_use and in_use[1] >= GRANULE and not self._has_count_of_bins(counts)):
             return None
         return tuple(SizeCount(size, counts[size]) for size in sorted(counts))
 
+    def _counts_by_size(self) -> dict[int, int] | None:
+        in_use, counts = self.in_use(), {}
+        for size, total, printed_count in self.all(Part.SIZE_COUNT):
+            counts[size] = round(total[0] / size) if 2 * total[1] < size else printed_count
+            if not counts[size] or not agree(total, (size * counts[size], 0)):
+                return None
+        return counts if in_use and agree(in_use, (sum(map(mul, counts, counts.values())), 0)) else None
+
+    def _has_count_of_bins(self, counts: dict[int, int]) -> bool:
+        return self.has_every_bin() and sum(counts.values()) == sum(line[2] for line in self.all(Part.BIN))
+
     def _sum_of_bins(self, field: int) -> Size | None:
         lines = self.all(Part.BIN)
-        # The oldest releases count no used chunk in any bin.
-        if not any(line[2] for line in lines) or any(len(line) < 6 for line in lines):
+        if self.bins_may_count_only_holes():
             return None
         return sum(line[field][0] for line in lines), sum(line[field][1] for line in lines)

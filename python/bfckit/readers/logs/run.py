@@ -8,6 +8,7 @@ from bfckit.readers.logs.attempt import Attempt
 from bfckit.readers.logs.devices import Devices
 from bfckit.readers.logs.figures import Figures
 from bfckit.readers.logs.grammar import Setting
+from bfckit.readers.logs.sizes import Size
 
 
 class Run:
@@ -31,7 +32,7 @@ class Run:
         """Of one request's heaps, only the first, the last and the first with an error can be shown."""
         if attempt.figures.heap is None or attempt.request is None:
             return
-        kept = self._kept.setdefault(_key(attempt), [])
+        kept = self._kept.setdefault((_request(attempt), _limit(attempt)), [])
         if len(kept) > 1 and not (kept[-1].has_error and not any(each.has_error for each in kept[:-1])):
             dropped = kept.pop()
             dropped.figures = Figures(sizes=dropped.figures.sizes)
@@ -39,8 +40,12 @@ class Run:
 
     def failures(self, source: str | None, number: int, exited_cleanly: bool) -> list[Failure]:
         repeats: dict[object, list[Attempt]] = {}
+        # Another limit means another run, even if nothing marks where it starts.
+        limits = {_request(each): _limit(each) for each in reversed(self.attempts) if _limit(each)}
         for attempt in self.attempts:
-            repeats.setdefault(_key(attempt), []).append(attempt)
+            request = _request(attempt)
+            limits[request] = _limit(attempt) or limits.get(request)
+            repeats.setdefault((request, limits[request]), []).append(attempt)
         groups = sorted(repeats.values(), key=lambda attempts: attempts[0].is_soft)
         failures = [self._failure(attempts, Place(source, attempts[0].line), number) for attempts in groups]
         return [_exited_cleanly(failure) for failure in failures] if exited_cleanly else failures
@@ -65,7 +70,8 @@ class Run:
                 "largest_allocation_bytes",
                 "allocation_count",
             )
-            fields |= figures_of(replace(shown.figures.heap, **{name: fields.get(name) for name in stats}))
+            stated = {name: fields[name] for name in stats if name in fields}
+            fields |= figures_of(replace(shown.figures.heap, **stated))
         return Failure(
             **fields,
             approximate=frozenset(name for name, (_, slack) in known.items() if slack),
@@ -111,15 +117,16 @@ class Run:
         return tuple(part for part, holds in is_missing.items() if holds)
 
 
-def _key(attempt: Attempt) -> object:
-    """Attempts with different limits are of different runs, even if nothing marks where one starts."""
-    request = attempt.request[0] if attempt.request else attempt
-    return attempt.allocator_name, request, attempt.is_soft, attempt.figures.sizes.get("limit_bytes")
+def _request(attempt: Attempt) -> object:
+    return attempt.allocator_name, attempt.request[0] if attempt.request else attempt, attempt.is_soft
+
+
+def _limit(attempt: Attempt) -> Size | None:
+    return attempt.figures.sizes.get("limit_bytes")
 
 
 def _era(attempt: Attempt) -> str | None:
-    limit = attempt.figures.sizes.get("limit_bytes")
-    if attempt.era == "2.2-2.21" and limit:
+    if attempt.era == "2.2-2.21" and _limit(attempt):
         return attempt.figures.era or "2.2-2.20"
     return attempt.era or attempt.figures.era
 

@@ -28,7 +28,7 @@ def rest_of_line(text: str) -> str:
         piece = line.strip(_MARGIN)
         is_open = rest.count("(") + rest.count("[") > rest.count(")") + rest.count("]")
         # Any line of a log's own has a space, or is a heading, a rule or the bar.
-        is_remainder = " " not in piece and not piece.endswith(":") and bool(piece.strip("=*x_"))
+        is_remainder = len(piece.split()) == 1 and not piece.endswith(":") and bool(piece.strip("=*x_"))
         if not piece or not (is_open or is_remainder):
             break
         rest += line if is_open else piece
