@@ -13,7 +13,7 @@ from bfckit.model.heap import Heap, Regions
 from bfckit.model.labels import Labels
 from bfckit.readers.dump import in_address_order
 from bfckit.readers.logs.grammar import Part
-from bfckit.readers.logs.pool_report import BIN_COUNT, PoolReport
+from bfckit.readers.logs.pool_report import PoolReport, bin_of
 from bfckit.readers.logs.sizes import GRANULE, agree
 from bfckit.sizes import MAX_SIZE
 
@@ -24,10 +24,6 @@ ROW = np.dtype(
         "itemsize": CHUNK_ROW_BYTES,
     }
 )
-
-
-def bin_of(size: int) -> int:
-    return min(max(size // GRANULE, 1).bit_length(), BIN_COUNT) - 1
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,8 @@ from functools import cmp_to_key
 from itertools import pairwise
 
 from bfckit._core.log_scanner import Message
-from bfckit.readers.logs.chunk_list import bin_of
 from bfckit.readers.logs.grammar import Part
-from bfckit.readers.logs.pool_report import BIN_COUNT, PoolReport
+from bfckit.readers.logs.pool_report import BIN_COUNT, PoolReport, bin_of
 from bfckit.readers.logs.sizes import GRANULE, Size, agree, as_request, may_be_within
 from bfckit.readers.logs.untangle import FoundHeap, Tangle
 

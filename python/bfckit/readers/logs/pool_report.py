@@ -12,6 +12,10 @@ from bfckit.readers.logs.sizes import GRANULE, Size, agree, may_be_within, sharp
 BIN_COUNT = 21
 
 
+def bin_of(size: int) -> int:
+    return min(max(size // GRANULE, 1).bit_length(), BIN_COUNT) - 1
+
+
 class PoolReport:
     def __init__(self, messages: Iterable[Message] = ()) -> None:
         self.parts: dict[Part, list[list[Any]]] = {}
@@ -42,7 +46,7 @@ class PoolReport:
             return
         if self.has_every_bin():
             counts = self._counts_by_size()
-            fits = agree(listed, stated) and (not counts or stated[1] or self._has_count_of_bins(counts))
+            fits = agree(listed, stated) and (not counts or stated[1] or self._matches_bins(counts))
         else:
             fits = may_be_within(listed, stated)
         if not fits:
@@ -97,7 +101,7 @@ class PoolReport:
         """Return the summary of used chunks by size, if no line of it is missing."""
         in_use, counts = self.in_use(), self._counts_by_size()
         # A rounded total could hide a missing line.
-        if not counts or (in_use and in_use[1] >= GRANULE and not self._has_count_of_bins(counts)):
+        if not counts or (in_use and in_use[1] >= GRANULE and not self._matches_bins(counts)):
             return None
         return tuple(SizeCount(size, counts[size]) for size in sorted(counts))
 
@@ -109,8 +113,15 @@ class PoolReport:
                 return None
         return counts if in_use and agree(in_use, (sum(map(mul, counts, counts.values())), 0)) else None
 
-    def _has_count_of_bins(self, counts: dict[int, int]) -> bool:
-        return self.has_every_bin() and sum(counts.values()) == sum(line[2] for line in self.all(Part.BIN))
+    def _matches_bins(self, counts: dict[int, int]) -> bool:
+        chunks, totals = [0] * BIN_COUNT, [0] * BIN_COUNT
+        for size, count in counts.items():
+            chunks[bin_of(size)] += count
+            totals[bin_of(size)] += size * count
+        return self.has_every_bin() and all(
+            line[2] == chunks[bin_of(line[0])] and agree(line[4], (totals[bin_of(line[0])], 0))
+            for line in self.all(Part.BIN)
+        )
 
     def _sum_of_bins(self, field: int) -> Size | None:
         lines = self.all(Part.BIN)
