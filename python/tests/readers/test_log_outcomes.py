@@ -61,7 +61,13 @@ def test_repeats_fold_and_show_the_fatal_heap():
 
 
 def test_appended_runs_stay_apart():
-    runs = [REPORT + PROGRESS, REPORT, "", REPORT + RAISED, REPORT + RAISED]
+    runs = [
+        REPORT + PROGRESS,
+        REPORT + "a warning of the next run\n" * 300,
+        "",
+        REPORT + RAISED,
+        REPORT + RAISED,
+    ]
     expected = [(0, 1, "CARRIED_ON"), (1, 1, "LOG_ENDS"), (2, 1, "EXCEPTION"), (3, 1, "EXCEPTION")]
     assert summary("".join(BANNER + run for run in runs)) == expected
 

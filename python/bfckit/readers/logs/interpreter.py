@@ -21,6 +21,8 @@ _ONCE_PER_PROCESS = (Setting.CPU_BANNER, Setting.CPU_FREQUENCY, Setting.LOGGING_
 _FIRST_WORDS = (Setting.CPU_BANNER, Setting.CARD_FOUND, Setting.DEVICE_CREATED, Setting.XLA_PREALLOCATES)
 _AT_START = (*_ONCE_PER_PROCESS, *_FIRST_WORDS)
 _REFUSALS = (Setting.DEVICE_REFUSAL, Setting.HOST_REFUSAL)
+_START_UP_TEXT = 1 << 16
+"""Bytes before the first known line of a run that may already be its own."""
 _SAME_MESSAGE = 1024
 """Bytes within which one message is taken to belong to the one before."""
 
@@ -196,7 +198,7 @@ class Interpreter:
         kind, run = message.kind, self._runs[-1]
         is_cut_off = kind in _FIRST_WORDS and self._outcomes.is_undecided
         if kind in run.banners or is_cut_off or (kind in _AT_START and run.has_raised):
-            self._end_run(message.offset)
+            self._end_run(message.offset - _START_UP_TEXT)
             if not run.attempts:
                 self._runs.pop()
             self._runs.append(run := Run(message.line))
