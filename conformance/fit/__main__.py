@@ -31,7 +31,7 @@ class Case:
     """The limit for which the largest batch is predicted."""
 
 
-CASES = (Case("perceptron", 1500, 3000, 150), Case("convnet", 40, 80, 200), Case("transformer", 10, 20, 300))
+CASES = (Case("perceptron", 2500, 5000, 200), Case("convnet", 48, 96, 240), Case("transformer", 12, 24, 320))
 
 
 @dataclass(frozen=True)

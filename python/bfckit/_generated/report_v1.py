@@ -625,7 +625,7 @@ class Fit(_runtime.Message):
     batches = _runtime.Repeated("batches", "The batches that were recorded, smallest first.")
     rerun_count = _runtime.Singular(
         "rerun_count",
-        "How many simulated reruns fit the safe limit.",
+        "How many reruns were simulated. At least 15 in 16 of them fit the safe limit.",
         optional=True,
     )
     choices = _runtime.Repeated(

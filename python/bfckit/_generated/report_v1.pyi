@@ -3575,7 +3575,7 @@ class FitOrBuilder(_runtime.MessageOrBuilder, Protocol):
 
     @property
     def rerun_count(self) -> int | None:
-        """How many simulated reruns fit the safe limit."""
+        """How many reruns were simulated. At least 15 in 16 of them fit the safe limit."""
 
     @property
     def choices(self) -> Sequence[FitChoice]:
@@ -3712,13 +3712,13 @@ class FitOrBuilder(_runtime.MessageOrBuilder, Protocol):
     def get_rerun_count(self) -> int:
         """Returns `rerun_count`, or its default.
 
-        How many simulated reruns fit the safe limit.
+        How many reruns were simulated. At least 15 in 16 of them fit the safe limit.
         """
 
     def has_rerun_count(self) -> bool:
         """Tells whether `rerun_count` is present.
 
-        How many simulated reruns fit the safe limit.
+        How many reruns were simulated. At least 15 in 16 of them fit the safe limit.
         """
 
     def get_choices(self, index: int) -> FitChoice:
@@ -3954,13 +3954,13 @@ class Fit(_runtime.Message[Fit.Builder], FitOrBuilder):
         def set_rerun_count(self, value: int) -> Fit.Builder:
             """Sets `rerun_count`.
 
-            How many simulated reruns fit the safe limit.
+            How many reruns were simulated. At least 15 in 16 of them fit the safe limit.
             """
 
         def clear_rerun_count(self) -> Fit.Builder:
             """Resets `rerun_count`.
 
-            How many simulated reruns fit the safe limit.
+            How many reruns were simulated. At least 15 in 16 of them fit the safe limit.
             """
 
         @overload

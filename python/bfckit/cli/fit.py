@@ -32,6 +32,7 @@ def add_parser(new_parser: Callable[..., argparse.ArgumentParser]) -> argparse.A
 
 def run(options: argparse.Namespace) -> int:
     source = _source(options.profiles)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # As in `explain`.
 
     from bfckit.commands.fit import fit
 

@@ -55,14 +55,14 @@ def test_a_request_waits_only_for_what_is_sure_to_be_freed(first_kind, second_op
         ]
     )
     settings = Settings(limit_bytes=12 * MIB, allow_growth=False)
-    assert Reruns(Events.of(trace)).fit(settings, every_one=True) is fits
+    assert Reruns(Events.of(trace)).fit(settings, thorough=True) is fits
 
 
 def test_a_trace_of_only_small_requests_is_rerun_whole():
     count = 5000
     trace = bfckit.Trace.from_arrays([*range(count)] * 2, [1024] * count + [0] * count)
     reruns = Reruns(Events.of(trace))
-    assert not reruns.fit(Settings(limit_bytes=1024 * (count - 1), allow_growth=False), every_one=True)
+    assert not reruns.fit(Settings(limit_bytes=1024 * (count - 1), allow_growth=False), thorough=True)
 
 
 def test_a_search_passes_over_a_short_stretch():

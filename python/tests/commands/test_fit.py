@@ -73,6 +73,15 @@ def test_a_real_profile_on_the_cpu(path):
     assert result.report == bfckit.fit(path).report
 
 
+@pytest.mark.parametrize(("tensor_mib", "room_mib"), [(5, 10), (12, 14)], ids=["two tensors", "12%"])
+def test_the_safe_limit_has_room_for_stray_tensors(tensor_mib, room_mib):
+    sizes = np.array([tensor_mib, 0, 112]) * MIB
+    trace = replace(bfckit.Trace.from_arrays([1, 1, 2], sizes), allocator_name="GPU_0_bfc")
+    result = bfckit.fit(trace)
+    assert result.minimum_limit_bytes == 112 * MIB
+    assert result.safe_limit_bytes // MIB - 112 in (room_mib, room_mib + 1)
+
+
 def test_a_given_limit_is_judged():
     trace = churn(1)
     plain = bfckit.fit(trace)

@@ -66,8 +66,14 @@ def test_the_largest_batch_fits_and_a_fifth_more_does_not(limit):
     assert ("has not been validated" in " ".join(str(result).split())) == (batch > 4 * 32)
 
 
-def test_no_batch_fits_below_the_weights():
-    result = bfckit.fit({16: job(16), 32: job(32)}, limit="5MiB")
+def test_an_absurd_limit_is_refused():
+    with pytest.raises(bfckit.OptionError, match="at most 16"):
+        bfckit.fit({16: job(16), 32: job(32)}, limit="1EiB")
+
+
+@pytest.mark.parametrize("limit", [0, "5MiB"])
+def test_no_batch_fits_below_the_weights(limit):
+    result = bfckit.fit({16: job(16), 32: job(32)}, limit=limit)
     assert result.report.fit.largest_batch == 0
     assert "Not even a batch of 1" in str(result)
 

@@ -6,14 +6,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from bfckit._core.errors import InputError
-from bfckit.analysis.fit.events import Events
-from bfckit.analysis.fit.reruns import Reruns
+from bfckit._core.errors import InputError, OptionError
+from bfckit.analysis.fit.events import MOST_BYTES, Events
+from bfckit.analysis.fit.reruns import Reruns, stray_bytes
 from bfckit.analysis.fit.scaling import Scaling, on_line
 from bfckit.analysis.fit.search import HEADROOM, Advance, first_settled, step_from
 from bfckit.analysis.mid_run import earlier_peak_bytes
 from bfckit.analysis.settings import Settings
 from bfckit.model.trace import Trace
+from bfckit.sizes import format_size
 
 STRETCH = 0.03
 MOST_BATCH = 1 << 40
@@ -21,6 +22,8 @@ MOST_BATCH = 1 << 40
 
 class BatchSearch:
     def __init__(self, traces: Mapping[int, Trace], events: Mapping[int, Events], limit_bytes: int) -> None:
+        if limit_bytes > MOST_BYTES:
+            raise OptionError(f"the limit for a batch must be at most {format_size(MOST_BYTES)}")
         self._batches = sorted(traces)
         self._limit_bytes = limit_bytes
         self.floors = {batch: events[batch].floor_bytes() for batch in self._batches}
@@ -52,14 +55,18 @@ class BatchSearch:
 
     def under(self, settings: Settings, advance: Advance) -> int:
         """Return the largest batch, or 0 if none fits."""
-        limits = (int(self._limit_bytes / (1 + HEADROOM)), self._limit_bytes)
+        limit = self._limit_bytes
 
-        def all_fit(batch: int, every_one: bool) -> bool:
+        def within(limit_bytes: float) -> Settings:
+            return replace(settings, limit_bytes=int(limit_bytes))
+
+        def all_fit(batch: int, thorough: bool) -> bool:
             advance()
-            size = self._scaling.events_at(batch).size
-            return all(
-                self._reruns.fit(replace(settings, limit_bytes=limit), every_one=every_one, size=size)
-                for limit in limits
+            events = self._scaling.events_at(batch)
+            return (
+                self._reruns.recorded_order_fits(within(limit - stray_bytes(events, limit)), events.size)
+                and self._reruns.fit(within(limit / (1 + HEADROOM)), thorough=thorough, size=events.size)
+                and self._reruns.fit(within(limit), thorough=thorough, size=events.size)
             )
 
         return first_settled(_batches_below(self._ceiling), all_fit, headroom=0, stretch=STRETCH) or 0

@@ -87,7 +87,7 @@ def _find_scratch(trace: Trace) -> NDArray[np.bool_]:
     rows = rows[ops.codes[rows].argsort(kind="stable")]
     op, kind = ops.codes[rows], kinds.codes[rows]
     # An op that makes no output hands a temporary on in its place, which then outlives the op.
-    has_output = np.isin(op, op[kind == kinds.names.index("output")])
+    has_output = np.bincount(op[kind == kinds.names.index("output")], minlength=len(ops.names))[op] > 0
     # An op that asks for more before it frees this may be the very one that waits.
     next_request = np.where(op == np.roll(op, -1), np.roll(rows, -1), len(trace))
     next_request[-1:] = len(trace)

@@ -1,10 +1,12 @@
 """The minimum and the safe limit of one trace under one choice of settings."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 from bfckit.analysis.fit.events import Events
-from bfckit.analysis.fit.reruns import Reruns
+from bfckit.analysis.fit.reruns import Reruns, stray_bytes
 from bfckit.analysis.fit.search import HEADROOM, MIB, Advance, first_settled, step_from
 from bfckit.analysis.mid_run import earlier_peak_bytes
 from bfckit.analysis.recorded_pool import infer_pool
@@ -46,34 +48,34 @@ class LimitSearch:
                 advance()
             return tried[mib]
 
-        def all_fit(mib: int, every_one: bool) -> bool:
+        def all_fit(mib: int, thorough: bool) -> bool:
             limited = replace(settings, limit_bytes=mib * MIB)
-            return trace_fits(mib) and self.reruns.fit(limited, every_one=every_one)
+            return trace_fits(mib) and self.reruns.fit(limited, thorough=thorough)
 
-        def safe_from(least_bytes: int) -> int:
-            safe = first_settled(_limits_from(least_bytes), all_fit, headroom=HEADROOM, stretch=STRETCH)
-            assert safe is not None, "the limits have no end"
-            return safe
+        def first_fit(least_bytes: int) -> int:
+            below = _whole_mib(least_bytes) - 1
+            for mib in _limits_from(least_bytes):
+                if trace_fits(mib):
+                    break
+                below = mib
+            # Where the steps are wider than 1 MiB, close in on the edge within the last of them.
+            return below + 1 + bisect_left(range(below + 1, mib), True, key=trace_fits)
 
-        safe = safe_from(self.floor_bytes)
+        need = first_fit(self.floor_bytes) * MIB
+        roomy = need + stray_bytes(self.events, need)
         # The earlier peak cannot be replayed, so it is given the same share of room as the trace's own.
         if self.peak_bytes and earlier_peak > self.peak_bytes:
-            safe = safe_from(max(earlier_peak, safe * MIB * earlier_peak // self.peak_bytes))
-        lowest = max(self.floor_bytes, earlier_peak)
-        if safe * MIB < lowest:
-            safe = safe_from(lowest)
+            roomy = roomy * earlier_peak // self.peak_bytes
+        minimum = first_fit(max(need, earlier_peak))
+        start = max(minimum * MIB, int(roomy / (1 + HEADROOM)))
+        safe = first_settled(_limits_from(start), all_fit, headroom=HEADROOM, stretch=STRETCH)
+        assert safe is not None, "the limits have no end"
+        for mib in takewhile(lambda mib: mib * MIB < start, _limits_from(minimum * MIB)):
+            trace_fits(mib)
 
-        minimum = min(safe, next(filter(trace_fits, _limits_from(lowest))))
-        # Where the steps are wider than 1 MiB, close in on the edge within the last of them.
-        below = max((mib for mib in tried if mib < minimum), default=minimum)
-        below = max(below, _whole_mib(lowest) - 1)
-        while minimum - below > 1:
-            middle = (below + minimum) // 2
-            below, minimum = (below, middle) if trace_fits(middle) else (middle, minimum)
-
-        fits = {mib * MIB: tried[mib] and mib * MIB >= lowest for mib in sorted(tried)}
+        fits = {mib * MIB: tried[mib] and mib >= minimum for mib in sorted(tried)}
         return Limits(
-            minimum_limit_bytes=min(limit for limit in fits if fits[limit]),
+            minimum_limit_bytes=minimum * MIB,
             safe_limit_bytes=safe * MIB,
             fitting_limit_bytes=tuple(limit for limit in fits if fits[limit]),
             failing_limit_bytes=tuple(limit for limit in fits if not fits[limit]),

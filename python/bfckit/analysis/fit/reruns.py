@@ -11,15 +11,21 @@ from bfckit.analysis.fit.events import Events, ends_of
 from bfckit.analysis.settings import Settings
 
 MOST_RERUNS = 64
-FEWEST_RERUNS = 8
+FEWEST_RERUNS = 16
 # A long trace gets fewer reruns: its own steps already show many orders.
-EVENTS_IN_ALL = 1 << 21
-SPOT_CHECKS = 6
+EVENTS_IN_ALL = 1 << 18
+# The rare worst case is more often a flaw of the simulation than something that a real run does.
+RERUNS_PER_FAILURE = 16
+SPOT_CHECKS = 2
 
 DRIFT_EVENTS = (2, 3, 4, 6)
+BRIEF_REQUESTS = 32
 # As shares of the floor.
 SMALL_CHUNK = 1 / 4096
 LARGE_CHUNK = 1 / 8
+
+STRAY_CHUNKS = 2
+MOST_STRAY_SHARE = 0.12
 
 REGION_SLOTS = 24
 SLOT_BYTES = 1 << 56
@@ -29,13 +35,14 @@ SLOT_BYTES = 1 << 56
 class _Rerun:
     rows: NDArray[np.intp]
     """Where each of the events is in the recorded order."""
-    events: Events
+    origin: NDArray[np.int64]
+    is_scratch: NDArray[np.bool_]
     regions: list[tuple[int, int]]
 
     def fits(self, settings: Settings, recorded_size: NDArray[np.int64]) -> bool:
         """TensorFlow holds a failed request for 10 s and tries again after each free, and so does this."""
         allocator = settings.new_allocator(None, VirtualMemory(regions=self.regions))
-        size, origin = recorded_size[self.rows], self.events.origin.copy()
+        size, origin = recorded_size[self.rows], self.origin.copy()
         addresses = np.zeros(len(size), np.uint64)
         done = 0
         while (failed := replay_events(allocator, size, origin, addresses, False)[0]) >= 0:
@@ -54,10 +61,10 @@ class _Rerun:
 
     def _sure_to_be_freed(self, since: int, waiting: int) -> NDArray[np.intp]:
         """Return the requests whose frees do not depend on the one that waits."""
-        scratch = since + np.flatnonzero(self.events.is_scratch[since:waiting])
+        scratch = since + np.flatnonzero(self.is_scratch[since:waiting])
         near = slice(waiting, waiting + 4 * max(DRIFT_EVENTS))
-        overtaken = self.events.origin[near][self.rows[near] < self.rows[waiting]]
-        return np.union1d(scratch, overtaken[overtaken >= 0])
+        overtaken = self.origin[near][self.rows[near] < self.rows[waiting]]
+        return np.array(sorted({*scratch.tolist(), *overtaken.tolist()} - {-1}), np.intp)
 
 
 class Reruns:
@@ -70,6 +77,8 @@ class Reruns:
         thinned = events.take(kept)
         # NumPy keeps this generator's numbers the same from release to release.
         random = np.random.RandomState(0)
+        self._as_recorded = _Rerun(kept, thinned.origin, thinned.is_scratch, [])
+        self._next = 0
         self._reruns: list[_Rerun] = []
         for count in range(min(max(EVENTS_IN_ALL // len(kept), FEWEST_RERUNS), MOST_RERUNS)):
             drift = random.random_sample(len(kept)) * DRIFT_EVENTS[count % len(DRIFT_EVENTS)]
@@ -77,27 +86,50 @@ class Reruns:
             regions = [
                 ((1 + slot) * SLOT_BYTES, SLOT_BYTES) for slot in random.permutation(REGION_SLOTS).tolist()
             ]
-            self._reruns.append(_Rerun(kept[order], thinned.take(order), regions))
+            drifted = thinned.take(order)
+            self._reruns.append(_Rerun(kept[order], drifted.origin, drifted.is_scratch, regions))
 
     def __len__(self) -> int:
         return len(self._reruns)
 
-    def fit(self, settings: Settings, *, every_one: bool, size: NDArray[np.int64] | None = None) -> bool:
-        """Tell whether all of the reruns fit, or else the next few. `size` replaces the events' own."""
-        for _ in range(len(self) if every_one else SPOT_CHECKS):
-            if not self._reruns[0].fits(settings, self._size if size is None else size):
-                return False  # It stays in front, as the likeliest to fail again.
-            self._reruns.append(self._reruns.pop(0))
+    def recorded_order_fits(self, settings: Settings, size: NDArray[np.int64]) -> bool:
+        return self._as_recorded.fits(settings, size)
+
+    def fit(self, settings: Settings, *, thorough: bool, size: NDArray[np.int64] | None = None) -> bool:
+        """Tell whether nearly all of the reruns fit. `size` replaces the events' own.
+
+        Unless it is to be thorough, it takes the word of the next few if they all fit.
+        """
+        size = self._size if size is None else size
+        failures, self._next = 0, (self._next + SPOT_CHECKS) % len(self)
+        for count in range(1, len(self) + 1):
+            failures += not self._reruns[(self._next + count) % len(self)].fits(settings, size)
+            if failures > len(self) // RERUNS_PER_FAILURE:
+                return False
+            if count == SPOT_CHECKS and not (failures or thorough):
+                break
         return True
 
 
+def stray_bytes(events: Events, need_bytes: int) -> int:
+    """Return room for what no small drift brings about.
+
+    A real run can put off a whole branch of its graph, or move a variable for good, and so leave a tensor or
+    two where the peak needs the space.
+    """
+    freed = events.origin[events.origin >= 0]
+    size = events.size[freed[~events.is_scratch[freed]]]
+    largest = int(size.max(where=size < events.floor_bytes() * LARGE_CHUNK, initial=0))
+    return min(STRAY_CHUNKS * largest, int(MOST_STRAY_SHARE * need_bytes))
+
+
 def _rows_that_matter(events: Events, floor: int) -> NDArray[np.intp]:
-    """Leave out the small chunks that come and go between two larger requests: most of a real trace."""
-    larger_so_far = np.cumsum(events.size >= floor * SMALL_CHUNK)
-    matters = (events.size >= floor * SMALL_CHUNK) | (
-        np.append(larger_so_far, -1)[ends_of(events.origin)] != larger_so_far
-    )
-    rows = np.flatnonzero(np.where(events.origin < 0, matters & (events.size > 0), matters[events.origin]))
+    """Leave out the small chunks that soon go again: most of a real trace."""
+    is_larger = events.size >= floor * SMALL_CHUNK
+    larger_so_far = np.cumsum(is_larger)
+    outlived = np.append(larger_so_far, len(events) + BRIEF_REQUESTS)[ends_of(events.origin)] - larger_so_far
+    matters = (events.size > 0) & (is_larger | (outlived >= BRIEF_REQUESTS))
+    rows = np.flatnonzero(np.where(events.origin < 0, matters, matters[events.origin]))
     keeps_peak = len(rows) and events.take(rows).floor_bytes() >= 0.99 * floor
     return rows if keeps_peak else np.arange(len(events))
 

@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 MIB = 1 << 20
 STEPS_PER_DOUBLING = 128
-HEADROOM = 0.02
+HEADROOM = 0.03
 
 Advance: TypeAlias = Callable[[], None]
 """Called once for each value that is tried."""
@@ -20,17 +20,17 @@ def first_settled(
 ) -> int | None:
     """Return the value that is `headroom` into the first unbroken `stretch` of values that hold.
 
-    Both are shares of the stretch's first value. `holds` is told to be thorough up to the answer.
+    Both are shares of the stretch's first value. `holds` is told to be thorough there and at the answer.
     """
     start = answer = None
     for value in values:
-        if not holds(value, answer is None):
+        distance = abs(value - start) / start if start else 0
+        is_answer = answer is None and distance >= headroom
+        if not holds(value, start is None or is_answer):
             start = answer = None
             continue
         start = start or value
-        distance = abs(value - start) / start
-        if answer is None and distance >= headroom:
-            answer = value
+        answer = value if is_answer else answer
         if distance >= stretch:
             break
     return answer

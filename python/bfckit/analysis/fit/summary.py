@@ -85,9 +85,10 @@ def summarize(
     fits_limit = is_limit_safe = None
     if limit_bytes is not None:
         asked = replace(recorded, limit_bytes=limit_bytes)
-        fits_limit = search.trace_fits(asked) and (search.earlier_peak_bytes or 0) <= limit_bytes
+        least = max(search.floor_bytes, search.earlier_peak_bytes or 0)
+        fits_limit = limit_bytes >= least and search.trace_fits(asked)
         has_room = fits_limit and limit_bytes >= found[0].safe_limit_bytes
-        is_limit_safe = has_room and search.reruns.fit(asked, every_one=True)
+        is_limit_safe = has_room and search.reruns.fit(asked, thorough=True)
 
     doubts = [*caveats.about_trace(trace, search)]
     if batch_search:

@@ -57,7 +57,7 @@ def _facts(summary: FitSummary, recorded: FitChoice) -> list[tuple[str, str]]:
         listed = ", ".join(map(str, summary.batches))
         facts.append(("Batches", f"{listed}; the sizes below are for {summary.batches[-1]}"))
     facts += [
-        ("Safe", f"{_mib(summary.safe_limit_bytes)}: {summary.rerun_count} simulated reruns fit too"),
+        ("Safe", f"{_mib(summary.safe_limit_bytes)}: leaves room for other runs of the job"),
         ("Minimum", f"{_mib(summary.minimum_limit_bytes)}: the recorded order of requests fits"),
     ]
     if larger := [limit for limit in recorded.failing_limit_bytes if limit > summary.minimum_limit_bytes]:
