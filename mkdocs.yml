@@ -26,6 +26,7 @@ nav:
       - run: run.md
       - replay: replay.md
       - fit: fit.md
+      - Logs: logs.md
       - Files, heaps and traces: inputs.md
   - Causes:
       - The request exceeds the limit: causes/request-exceeds-limit.md
