@@ -82,7 +82,7 @@ class BFCAllocator(bfc_allocator.BFCAllocator):
 
     def render_occupancy(self) -> str:
         """Return the bar of TensorFlow's logs: `*` used, `x` padding, `_` free. Any overlap paints a cell."""
-        from bfckit.allocators.occupancy_bar import occupancy_bar
+        from bfckit.model.occupancy_bar import occupancy_bar
 
         return occupancy_bar(self.heap())
 

@@ -104,7 +104,7 @@ def _is_named(failure: Failure, heap: "Heap") -> bool:
 
 
 def _describes(failure: Failure, heap: "Heap") -> bool:
-    from bfckit.allocators.occupancy_bar import occupancy_bar
+    from bfckit.model.occupancy_bar import occupancy_bar
 
     if not _is_named(failure, heap) or (failure.requested_bytes or 1 << 64) <= heap.largest_free_bytes:
         return False
