@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+import numpy
 from Cython.Build import cythonize
 from setuptools import Extension, find_packages, setup
 
@@ -20,8 +21,13 @@ DIRECTIVES = {
     "initializedcheck": False,
 }
 
+# Built against NumPy 2 for the API of 1.25 and 1.26, the module loads on both.
+NUMPY_API = [(name, "NPY_1_25_API_VERSION") for name in ("NPY_TARGET_VERSION", "NPY_NO_DEPRECATED_API")]
+OPTIONS = {"numpy_handler": {"include_dirs": [numpy.get_include()], "define_macros": NUMPY_API}}
+
 extensions = [
-    Extension(f"bfckit._core.{source.stem}", [source.as_posix()]) for source in sorted(CORE.glob("*.pyx"))
+    Extension(f"bfckit._core.{source.stem}", [source.as_posix()], **OPTIONS.get(source.stem, {}))
+    for source in sorted(CORE.glob("*.pyx"))
 ]
 
 setup(

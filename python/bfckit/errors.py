@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING, Any
 from bfckit._core.errors import (
     BfckitError,
     BookkeepingError,
+    BufferInUseError,
     ClosedError,
+    EventLimitError,
     InputError,
     InvalidAddressError,
     InvalidRequestError,
@@ -23,7 +25,9 @@ if TYPE_CHECKING:
 __all__ = [
     "BfckitError",
     "BookkeepingError",
+    "BufferInUseError",
     "ClosedError",
+    "EventLimitError",
     "InputError",
     "InvalidAddressError",
     "InvalidRequestError",

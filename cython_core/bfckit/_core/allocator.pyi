@@ -3,6 +3,7 @@ from typing import ClassVar, SupportsIndex
 from typing_extensions import Self
 
 from bfckit._core.attributes import AllocationAttributes
+from bfckit._core.buffer import Buffer
 from bfckit._core.snapshot import Snapshot
 from bfckit._core.stats import AllocatorStats
 
@@ -12,6 +13,16 @@ class Allocator:
     def name(self) -> str: ...
     @property
     def closed(self) -> bool: ...
+    @property
+    def is_host_memory(self) -> bool: ...
+    def allocate(
+        self,
+        num_bytes: SupportsIndex,
+        alignment: SupportsIndex = 64,
+        attributes: AllocationAttributes | None = None,
+        *,
+        zeroed: bool = False,
+    ) -> Buffer: ...
     def allocate_raw(
         self,
         alignment: SupportsIndex,

@@ -4,12 +4,21 @@ from bfckit._core.errors import ClosedError, InvalidAddressError, OptionError
 
 from bfckit._core.arguments cimport text_option, to_address, to_alignment, to_size, unsigned_option
 from bfckit._core.attributes cimport AllocationAttributes
+from bfckit._core.buffer cimport Buffer, new_buffer
+
+
+cdef extern from "Python.h":
+    void PyObject_GC_UnTrack(void* instance)
+
+
+cdef void release_from(object allocator, uint64_t address) noexcept:
+    (<Allocator>allocator).release(address)
 
 
 cdef class Allocator:
     """Hands out addresses and takes them back. Every method is thread-safe."""
 
-    ALLOCATOR_ALIGNMENT = 64
+    ALLOCATOR_ALIGNMENT = DEFAULT_ALIGNMENT
 
     def __cinit__(self):
         # Until an `__init__` has run to its end.
@@ -17,6 +26,19 @@ cdef class Allocator:
 
     def __init__(self):
         raise TypeError("Allocator is an interface: use BFCAllocator, TrackingAllocator or SystemAllocator")
+
+    def allocate(self, num_bytes, alignment=64, AllocationAttributes attributes=None, *, bint zeroed=False):
+        """Return a `Buffer` of `num_bytes` bytes. Raise `OutOfMemoryError` without room."""
+        cdef uint64_t size = to_size(num_bytes), aligned_to = to_alignment(alignment)
+        self.check_host_memory()
+        cdef Buffer buffer = new_buffer(self, release_from, size)
+        if self.calls_python:
+            # Hidden from the cycle collector, it keeps the sub-allocator from being torn down beneath it.
+            PyObject_GC_UnTrack(<void*>buffer)
+        buffer.start = self.try_own(aligned_to, size, NULL if attributes is None else &attributes.native, zeroed)
+        if buffer.start == 0 and size != 0:
+            raise self._out_of_memory(size, self.read_failure())
+        return buffer
 
     def allocate_raw(self, alignment, num_bytes, AllocationAttributes attributes=None):
         """Return the address of `num_bytes` bytes, or 0 for none. Raise `OutOfMemoryError` without room."""
@@ -98,6 +120,14 @@ cdef class Allocator:
     cdef int describe(self, uint64_t address, Allocation* allocation) except -1 nogil:
         return self.refuse_closed()
 
+    cdef uint64_t try_own(
+        self, uint64_t alignment, uint64_t num_bytes, const Attributes* attributes, bint zeroed
+    ) except 1 nogil:
+        return self.refuse_closed()
+
+    cdef void release(self, uint64_t address) noexcept nogil:
+        pass
+
     cdef object read_failure(self):
         """Return what the hook needs, before any Python code lets another thread fail in turn."""
         return None
@@ -115,6 +145,10 @@ cdef class Allocator:
                 "it was freed already, or came from elsewhere"
             )
 
+    cdef int refuse_owned(self, uint64_t address) except -1 nogil:
+        with gil:
+            raise InvalidAddressError(f"{address:#x} belongs to a Buffer or an array, which frees it when dropped")
+
     cdef int set_name(self, name) except -1:
         if self.name is not None:
             raise OptionError(f"the {type(self).__name__} {self.name!r} is already initialized")
@@ -123,6 +157,16 @@ cdef class Allocator:
 
     cdef int check_open(self) except -1:
         return self.refuse_closed() if self.closed else 0
+
+    cdef int check_host_memory(self) except -1:
+        if self.closed:
+            return self.refuse_closed()
+        if not self.is_host_memory:
+            raise OptionError(
+                f"{self.name!r} hands out addresses only, so it cannot hold a Buffer or an array: use HostMemory, "
+                "or a sub-allocator whose is_host_memory() returns True"
+            )
+        return 0
 
     cdef Allocation tracked(self, address) except *:
         cdef Allocation allocation

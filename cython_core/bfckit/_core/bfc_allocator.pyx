@@ -6,12 +6,23 @@ from libc.stdint cimport uint64_t
 from bfckit._core.allocator cimport Allocation
 from bfckit._core.arguments cimport check_request
 from bfckit._core.attributes cimport Attributes
-from bfckit._core.chunks cimport GRAIN, LOWER, NIL, Chunk, Slot, leave_in_use, link_to, round_to_grain
+from bfckit._core.chunks cimport GRAIN, IN_USE, LOWER, NIL, Chunk, Slot, link_to, round_to_grain
 from bfckit._core.holes cimport add_hole, best_hole, remove_hole
 from bfckit._core.intrinsics cimport unlikely
 from bfckit._core.lock cimport lock, unlock
+from bfckit._core.ownership cimport mark_owned
 from bfckit._core.pool cimport Pool, hand_out, merge_with_neighbours, trim
 from bfckit._core.serving cimport free_with_options, serve
+
+
+# With two callers each, GCC would stop inlining the moves of the pool.
+cdef extern from *:
+    """
+    #ifdef __GNUC__
+    #undef CYTHON_INLINE
+    #define CYTHON_INLINE inline __attribute__((always_inline))
+    #endif
+    """
 
 
 @cython.no_gc_clear
@@ -24,38 +35,47 @@ cdef class BFCAllocator(PoolOwner):
     cdef uint64_t try_allocate(
         self, uint64_t alignment, uint64_t num_bytes, const Attributes* attributes
     ) except 1 nogil:
-        cdef Pool* pool = &self.pool
-        cdef uint64_t address, rounded = round_to_grain(num_bytes)
-        cdef Slot slot
-        check_request(alignment, num_bytes)
-        if unlikely((alignment > GRAIN) | (num_bytes == 0) or (attributes != NULL and attributes.upper_end)):
-            return serve(self, alignment, num_bytes, attributes)
+        return take(self, alignment, num_bytes, attributes, NULL)
 
-        lock(&self.lock)
-        slot = best_hole(&pool.holes, pool.store.chunks, rounded, LOWER)
-        if unlikely(slot == NIL or pool.store.unused == NIL or not self.plain):
-            unlock(&self.lock)
-            return serve(self, alignment, num_bytes, attributes)
-        remove_hole(&pool.holes, pool.store.chunks, slot)
-        trim(pool, slot, rounded)
-        address = hand_out(pool, slot, num_bytes)
-        unlock(&self.lock)
+    cdef uint64_t try_own(
+        self, uint64_t alignment, uint64_t num_bytes, const Attributes* attributes, bint zeroed
+    ) except 1 nogil:
+        cdef uint64_t dirty_bytes = 0
+        cdef uint64_t address = take(self, alignment, num_bytes, attributes, &dirty_bytes)
+        if zeroed and dirty_bytes and self.is_host_memory:
+            self.sub_allocator.fill_with_zeros(address, dirty_bytes)
         return address
 
     cdef int deallocate(self, uint64_t address) except -1 nogil:
-        cdef Pool* pool = &self.pool
         lock(&self.lock)
-        cdef Slot slot = leave_in_use(&pool.store, address)
-        if unlikely(slot == NIL):
+        cdef Slot* link = link_to(&self.pool.store, address)
+        if unlikely(link[0] == NIL or self.pool.store.chunks[link[0]].owned):
             unlock(&self.lock)
             return self.refuse_free(address) if address or self.closed else 0
-        pool.in_use_bytes -= pool.store.chunks[slot].size
-        if unlikely(not self.plain):
-            free_with_options(self, slot)
-        else:
-            add_hole(&pool.holes, pool.store.chunks, merge_with_neighbours(pool, slot, True))
+        free_chunk(self, link)
         unlock(&self.lock)
         return 0
+
+    cdef void release(self, uint64_t address) noexcept nogil:
+        lock(&self.lock)
+        cdef Slot* link = link_to(&self.pool.store, address)
+        if unlikely(link[0] == NIL or not self.pool.store.chunks[link[0]].owned):
+            unlock(&self.lock)
+            return
+        self.pool.store.chunks[link[0]].owned = False
+        self.pool.owned_count -= 1
+        free_chunk(self, link)
+        cdef bint was_the_last = self.closed and self.pool.owned_count == 0
+        unlock(&self.lock)
+        if unlikely(was_the_last):
+            self.finish_closing()
+
+    cdef void free_raw_chunks(self) noexcept nogil:
+        cdef Chunk* chunks = self.pool.store.chunks
+        cdef Slot slot
+        for slot in range(1, self.pool.store.capacity):
+            if chunks[slot].size_class == IN_USE and not chunks[slot].owned:
+                free_chunk(self, link_to(&self.pool.store, chunks[slot].address))
 
     cdef int describe(self, uint64_t address, Allocation* allocation) except -1 nogil:
         cdef Chunk* chunk
@@ -66,3 +86,40 @@ cdef class BFCAllocator(PoolOwner):
             allocation[0] = Allocation(chunk.requested_size, chunk.size, chunk.allocation_id)
         unlock(&self.lock)
         return self.refuse_free(address) if slot == NIL else 0
+
+
+cdef inline uint64_t take(
+    PoolOwner owner, uint64_t alignment, uint64_t num_bytes, const Attributes* attributes, uint64_t* dirty_bytes
+) except 1 nogil:
+    """Serve a request. With `dirty_bytes` to set, its chunk is owned."""
+    cdef Pool* pool = &owner.pool
+    cdef uint64_t address, rounded = round_to_grain(num_bytes)
+    cdef Slot slot
+    check_request(alignment, num_bytes)
+    if unlikely((alignment > GRAIN) | (num_bytes == 0) or (attributes != NULL and attributes.upper_end)):
+        return serve(owner, alignment, num_bytes, attributes, dirty_bytes)
+
+    lock(&owner.lock)
+    slot = best_hole(&pool.holes, pool.store.chunks, rounded, LOWER)
+    if unlikely(slot == NIL or pool.store.unused == NIL or not owner.plain):
+        unlock(&owner.lock)
+        return serve(owner, alignment, num_bytes, attributes, dirty_bytes)
+    remove_hole(&pool.holes, pool.store.chunks, slot)
+    trim(pool, slot, rounded)
+    address = hand_out(pool, slot, num_bytes)
+    if dirty_bytes != NULL:
+        dirty_bytes[0] = mark_owned(pool, slot)
+    unlock(&owner.lock)
+    return address
+
+
+cdef inline void free_chunk(PoolOwner owner, Slot* link) noexcept nogil:
+    """Make a hole of the chunk in use that `link` holds. The caller holds the lock."""
+    cdef Pool* pool = &owner.pool
+    cdef Slot slot = link[0]
+    link[0] = pool.store.chunks[slot].left
+    pool.in_use_bytes -= pool.store.chunks[slot].size
+    if unlikely(not owner.plain):
+        free_with_options(owner, slot)
+    else:
+        add_hole(&pool.holes, pool.store.chunks, merge_with_neighbours(pool, slot, True))

@@ -1,4 +1,4 @@
-from libc.stdint cimport int64_t, uint16_t, uint32_t, uint64_t
+from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 
 # Chunks refer to each other by their place in one array. Slot 0 is a sentinel that looks in use.
 ctypedef uint32_t Slot
@@ -33,7 +33,8 @@ cdef struct Chunk:
     Slot right
     Slot parent
     uint16_t size_class
-    uint16_t side
+    uint8_t side
+    uint8_t owned  # By a Buffer or an array, which alone may free it. In a pool, only a chunk in use can be.
 
 
 # The records of all chunks, with a hash table from address to chunk for those in use.
@@ -101,12 +102,3 @@ cdef inline Slot* link_to(const ChunkStore* store, uint64_t address) noexcept no
     while link[0] != NIL and store.chunks[link[0]].address != address:
         link = &store.chunks[link[0]].left
     return link
-
-
-cdef inline Slot leave_in_use(ChunkStore* store, uint64_t address) noexcept nogil:
-    """Take the chunk at `address` out of the table and return it, or NIL if it is not there."""
-    cdef Slot* link = link_to(store, address)
-    cdef Slot slot = link[0]
-    if slot != NIL:
-        link[0] = store.chunks[slot].left
-    return slot

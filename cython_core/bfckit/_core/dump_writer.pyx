@@ -2,7 +2,7 @@
 
 cimport cython
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
-from libc.string cimport memcpy, memmove
+from libc.string cimport memcpy
 
 from bfckit._core.column cimport Column, column_of, heed_interrupt, zeros
 from bfckit._core.dump_format cimport (
@@ -12,6 +12,7 @@ from bfckit._core.dump_format cimport (
     SUMMARY_NUMBERS, bin_of,
 )
 from bfckit._core.wire cimport VARINT
+from bfckit._core.wire_output cimport close_message, put_number
 
 import io
 
@@ -20,22 +21,6 @@ from bfckit._core.errors import InputError
 cdef enum:
     BLOCK_BYTES = 1 << 16
     LONGEST_RECORD = 128  # without its text
-
-
-cdef inline uint8_t* put_varint(uint8_t* at, uint64_t value) noexcept:
-    while value >= 0x80:
-        at[0] = <uint8_t>(value | 0x80)
-        at += 1
-        value >>= 7
-    at[0] = <uint8_t>value
-    return at + 1
-
-
-cdef inline uint8_t* put_number(uint8_t* at, uint8_t tag, uint64_t value) noexcept:
-    if value == 0:
-        return at
-    at[0] = tag
-    return put_varint(at + 1, value)
 
 
 cdef inline uint8_t* put_numbers(uint8_t* at, const uint64_t* numbers, int count) noexcept:
@@ -52,21 +37,6 @@ cdef inline uint8_t* put_bytes(uint8_t* at, bytes value) except NULL:
 
 cdef inline uint8_t* put_text(uint8_t* at, uint8_t tag, bytes text) except NULL:
     return put_bytes(put_number(at, tag, len(text)), text)
-
-
-cdef inline uint8_t* close_message(uint8_t* start, uint8_t tag, uint8_t* end) noexcept:
-    """Put the tag and length before a body that was written from `start + 2`."""
-    cdef size_t length = end - start - 2
-    cdef uint8_t prefix[10]
-    cdef size_t prefix_length
-    start[0] = tag
-    if length < 0x80:
-        start[1] = <uint8_t>length
-        return end
-    prefix_length = put_varint(prefix, length) - <uint8_t*>prefix
-    memmove(start + 1 + prefix_length, start + 2, length)
-    memcpy(start + 1, prefix, prefix_length)
-    return end + prefix_length - 1
 
 
 @cython.final

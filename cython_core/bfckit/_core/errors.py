@@ -22,7 +22,15 @@ class InvalidAddressError(BfckitError, ValueError):
 
 
 class ClosedError(BfckitError, ValueError):
-    """An allocator was used after it was closed."""
+    """An allocator or a Buffer was used after it was closed."""
+
+
+class BufferInUseError(BfckitError, BufferError):
+    """A Buffer cannot be freed while a view of it exists."""
+
+
+class EventLimitError(BfckitError):
+    """A tracker or a recorder reached `max_events`, so what it kept is not the whole run."""
 
 
 class SubAllocatorError(BfckitError):

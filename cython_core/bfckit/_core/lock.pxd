@@ -1,5 +1,3 @@
-from cpython.pythread cimport PyThread_type_lock
-
 from bfckit._core.intrinsics cimport exchange_acquire, store_release, unlikely
 
 
@@ -20,8 +18,9 @@ cdef inline void unlock(SpinLock* spin_lock) noexcept nogil:
 
 
 cdef class Gate:
-    cdef PyThread_type_lock mutex
+    cdef long taken
     cdef long owner
 
     cdef bint enter(self) except -1 nogil
     cdef void leave(self) noexcept nogil
+    cdef bint is_held_here(self) noexcept nogil

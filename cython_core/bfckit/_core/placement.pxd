@@ -10,6 +10,7 @@ cdef struct Request:
     uint64_t alignment  # At least one grain.
     uint64_t freed_by  # Holes with a higher timing count are passed over; 0 takes any.
     size_t side
+    uint64_t* dirty_bytes  # NULL for a raw request; see `mark_owned`.
 
 
 cdef enum:

@@ -15,6 +15,7 @@ cdef struct Region:
     uint64_t address
     uint64_t size
     Slot first
+    uint64_t zero_bytes  # At its end; see `ownership`.
 
 
 cdef struct Pool:
@@ -28,6 +29,8 @@ cdef struct Pool:
     uint64_t pool_bytes
     uint64_t peak_pool_bytes
     uint64_t regions_added
+    uint64_t owned_count
+    int64_t last_accounted_id
     Vector regions  # Of Region, in address order.
     HoleIndex holes
 

@@ -1,6 +1,7 @@
 from libc.stdint cimport uint64_t
 
 from bfckit._core.allocator cimport Allocator
+from bfckit._core.fork_guard cimport ForkGuard
 from bfckit._core.growth cimport Growth
 from bfckit._core.history cimport History
 from bfckit._core.lock cimport Gate, SpinLock
@@ -23,6 +24,7 @@ cdef class PoolOwner(Allocator):
     cdef readonly bint record_history
     cdef bint joins_regions
     cdef Snapshot failure_snapshot
+    cdef ForkGuard fork_guard
 
     # The gate comes first in lock order. It guards `growth`, the set of regions and the sub-allocator.
     cdef Gate gate
@@ -38,6 +40,8 @@ cdef class PoolOwner(Allocator):
     cdef bint failure_is_new  # Its heap is still in `failure_capture`.
     cdef Capture failure_capture
 
+    cdef void free_raw_chunks(self) noexcept nogil
+    cdef void finish_closing(self) noexcept with gil
     cdef int return_all_regions(self) except -1
     cdef int enter_gate(self) except -1 nogil
     cdef int lock_open(self) except -1 nogil

@@ -1,6 +1,8 @@
 """The life of a pool: its options, the views of it, and giving its regions back."""
 
 cimport cython
+from cpython.exc cimport PyErr_Fetch, PyErr_Restore
+from cpython.object cimport PyObject
 from libc.string cimport memset
 
 from numbers import Real
@@ -10,13 +12,14 @@ from bfckit._core.stats import AllocatorStats
 
 from bfckit._core.arguments cimport flag_option, max_size, refuse_bookkeeping, unsigned_option
 from bfckit._core.chunks cimport GAP, GRAIN, LOWER, NIL, Slot, clear_store, is_hole
+from bfckit._core.fork_guard cimport guard_against_fork
 from bfckit._core.growth cimport plan_growth
 from bfckit._core.history cimport close_history
 from bfckit._core.host_memory cimport HostMemory
 from bfckit._core.invariants cimport broken_invariant
 from bfckit._core.lock cimport lock, unlock
 from bfckit._core.pool cimport Region
-from bfckit._core.regions cimport add_region, chunk_around, remove_free_region, reserve_region
+from bfckit._core.regions cimport add_region, chunk_around, discard_holes, remove_free_region, reserve_region
 from bfckit._core.snapshot cimport Totals, capture_pool, clear_capture, is_unchanged, totals_of
 from bfckit._core.timing cimport close_timing
 from bfckit._core.vector cimport Vector, clear_vector
@@ -61,6 +64,7 @@ cdef class PoolOwner(Allocator):
     def __cinit__(self):
         clear_store(&self.pool.store)
         self.gate = Gate()
+        self.fork_guard = guard_against_fork(&self.lock, self.gate)
 
     def __init__(
         self,
@@ -98,6 +102,8 @@ cdef class PoolOwner(Allocator):
 
         self.sub_allocator = HostMemory() if sub_allocator is None else sub_allocator
         self.joins_regions = self.sub_allocator.supports_coalescing()
+        self.is_host_memory = self.sub_allocator.is_host_memory()
+        self.calls_python = self.sub_allocator.is_python_subclass
         self.growth = plan_growth(self.memory_limit, self.allow_growth)
         self.pool.split_threshold = DEFAULT_SPLIT_THRESHOLD
         if self.fragmentation_fraction > 0:
@@ -120,9 +126,23 @@ cdef class PoolOwner(Allocator):
             self.return_all_regions()
 
     def close(self):
-        """Give every region back to the sub-allocator, in use or not, and end the allocator's use."""
-        if not self.closed:
-            self.return_all_regions()
+        """End the allocator's use and give its regions back. One with a Buffer or an array waits for the last."""
+        if self.closed:
+            return
+        self.enter_gate()
+        lock(&self.lock)
+        self.closed, self.plain = True, False
+        cdef bint has_owners = self.pool.owned_count != 0
+        if has_owners:
+            self.free_raw_chunks()
+        unlock(&self.lock)
+        try:
+            if has_owners:
+                return_unused(self)
+        finally:
+            self.gate.leave()
+            if self.pool.owned_count == 0:
+                self.return_all_regions()
 
     def get_stats(self):
         """Return an `AllocatorStats`."""
@@ -166,15 +186,16 @@ cdef class PoolOwner(Allocator):
         return count
 
     def release_free_regions(self):
-        """Give every wholly free region back to the sub-allocator, and return their bytes."""
-        cdef uint64_t returned_bytes = 0
+        """Give every wholly free region back to the sub-allocator, and return their bytes.
+
+        On Linux, `HostMemory` also gives back the pages behind the holes of the other regions.
+        """
         self.check_open()
         self.enter_gate()
         try:
-            self.return_free_regions(&returned_bytes)
+            return return_unused(self)
         finally:
             self.gate.leave()
-        return returned_bytes
 
     def check_invariants(self):
         """Check every chunk, index and total against the others. Raise `InvariantError` on damage."""
@@ -215,6 +236,19 @@ cdef class PoolOwner(Allocator):
         if is_new:
             self.failure_snapshot = snapshot
         return (requested_bytes, self.failure_snapshot) if requested_bytes else None
+
+    cdef void free_raw_chunks(self) noexcept nogil:
+        """The caller holds the lock."""
+        pass
+
+    cdef void finish_closing(self) noexcept with gil:
+        """The last owner has gone, perhaps while an exception is on its way up."""
+        cdef PyObject* error[3]
+        PyErr_Fetch(&error[0], &error[1], &error[2])
+        # If this thread is inside the gate, it is in `close`, which does the rest.
+        if not self.gate.is_held_here():
+            return_all_or_report(self)
+        PyErr_Restore(error[0], error[1], error[2])
 
     cdef int return_all_regions(self) except -1:
         self.enter_gate()
@@ -276,7 +310,7 @@ cdef class PoolOwner(Allocator):
         cdef Region region
         cdef bint found, returned
         while True:
-            self.lock_open()
+            lock(&self.lock)
             found = remove_free_region(&self.pool, self.timing.safe_frontier, &region)
             unlock(&self.lock)
             if not found:
@@ -298,8 +332,11 @@ cdef class PoolOwner(Allocator):
         self.lock_open()
         cdef Slot slot = chunk_around(&self.pool, address)
         cdef bint in_hole = slot != NIL and is_hole(&self.pool.store.chunks[slot])
+        cdef bint owned = slot != NIL and self.pool.store.chunks[slot].owned
         cdef uint64_t start = self.pool.store.chunks[slot].address if slot != NIL else 0
         unlock(&self.lock)
+        if owned and start == address:
+            return self.refuse_owned(address)
         with gil:
             if slot == NIL:
                 reason = f"is outside the pool of {self.name!r}"
@@ -308,3 +345,18 @@ cdef class PoolOwner(Allocator):
             else:
                 reason = f"is {address - start} bytes into the allocation at {start:#x} of {self.name!r}"
             raise InvalidAddressError(f"{address:#x} {reason}")
+
+
+cdef object return_unused(PoolOwner owner):
+    """The caller is inside the gate."""
+    cdef uint64_t returned_bytes = 0
+    owner.return_free_regions(&returned_bytes)
+    if owner.is_host_memory:
+        lock(&owner.lock)
+        discard_holes(&owner.pool, owner.sub_allocator)
+        unlock(&owner.lock)
+    return returned_bytes
+
+
+cdef void return_all_or_report(PoolOwner owner) noexcept:
+    owner.return_all_regions()

@@ -4,7 +4,9 @@ from libc.string cimport memmove
 
 from bfckit._core.chunks cimport NIL, Chunk, drop_slot, is_hole, reserve_slots, take_slot
 from bfckit._core.holes cimport add_hole, remove_hole
+from bfckit._core.ownership cimport account_for_raw_requests
 from bfckit._core.pool cimport merge_with_neighbours, regions_of
+from bfckit._core.sub_allocator cimport Pages, whole_pages
 from bfckit._core.vector cimport reserve_items
 
 
@@ -50,6 +52,7 @@ cdef void add_region(Pool* pool, Region region, bint may_join, size_t side) noex
     cdef Region* regions = regions_of(pool)
     cdef size_t place = regions_below(pool, region.address)
     cdef Slot last, slot = take_slot(&pool.store)
+    account_for_raw_requests(pool, pool.last_allocation_id)
     chunks[slot].address = region.address
     chunks[slot].size = region.size
     chunks[slot].freed_at = 0
@@ -58,6 +61,7 @@ cdef void add_region(Pool* pool, Region region, bint may_join, size_t side) noex
 
     if may_join and place and end_of(&regions[place - 1]) == region.address:
         regions[place - 1].size += region.size
+        regions[place - 1].zero_bytes = region.zero_bytes
         last = regions[place - 1].first
         while chunks[last].above != NIL:
             last = chunks[last].above
@@ -113,3 +117,16 @@ cdef bint remove_free_region(Pool* pool, uint64_t safe_frontier, Region* removed
         drop_slot(&pool.store, slot)
         slot = above
     return True
+
+
+cdef void discard_holes(const Pool* pool, SubAllocator source) noexcept nogil:
+    """Let the source take the pages behind each hole that does not wait for the safe frontier."""
+    cdef const Chunk* chunk
+    cdef Pages pages
+    cdef Slot slot
+    for slot in range(1, pool.store.capacity):
+        chunk = &pool.store.chunks[slot]
+        if is_hole(chunk) and chunk.freed_at == 0:
+            pages = whole_pages(chunk.address, chunk.size)
+            if pages.size:
+                source.discard(pages.address, pages.size)

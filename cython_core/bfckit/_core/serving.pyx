@@ -16,6 +16,7 @@ from bfckit._core.growth cimport obtain_region, refuse_region, region_fault
 from bfckit._core.history cimport record_action, record_allocation, reserve_history
 from bfckit._core.holes cimport add_hole
 from bfckit._core.lock cimport lock, unlock
+from bfckit._core.ownership cimport mark_owned
 from bfckit._core.placement cimport SLOTS_PER_PLACEMENT, Request, carve, side_between_neighbours
 from bfckit._core.pool cimport Pool, Region, hand_out, merge_with_neighbours
 from bfckit._core.regions cimport add_region, free_region_bytes, overlaps_pool, reserve_region
@@ -27,9 +28,11 @@ cdef double POLL_SECONDS = 0.001
 
 
 cdef uint64_t serve(
-    PoolOwner owner, uint64_t alignment, uint64_t num_bytes, const Attributes* attributes
+    PoolOwner owner, uint64_t alignment, uint64_t num_bytes, const Attributes* attributes, uint64_t* dirty_bytes
 ) except 1 nogil:
-    cdef Request request = Request(num_bytes, round_to_grain(num_bytes), max(alignment, <uint64_t>GRAIN), 0, LOWER)
+    cdef Request request = Request(
+        num_bytes, round_to_grain(num_bytes), max(alignment, <uint64_t>GRAIN), 0, LOWER, dirty_bytes
+    )
     if owner.closed:
         return owner.refuse_closed()
     if attributes != NULL and attributes.upper_end:
@@ -137,6 +140,8 @@ cdef uint64_t place(PoolOwner owner, const Request* request) noexcept nogil:
     if slot == NIL:
         return 0
     cdef uint64_t address = hand_out(&owner.pool, slot, request.num_bytes)
+    if request.dirty_bytes != NULL:
+        request.dirty_bytes[0] = mark_owned(&owner.pool, slot)
     if owner.record_history:
         record_allocation(&owner.history, &owner.pool, slot)
     return address

@@ -1,10 +1,16 @@
 """The source of an allocator's regions."""
 
 from cpython.object cimport Py_TPFLAGS_HEAPTYPE
+from libc.string cimport memset
 
 from bfckit._core.errors import OptionError, SubAllocatorError
 
 from bfckit._core.arguments cimport check_request, to_address, to_alignment, to_size, unsigned_option
+
+
+cdef enum:
+    # From here up, `calloc` gives pages that cost nothing until touched, and sparse arrays rely on that.
+    LEAST_ZEROED_LAZILY = 32 << 20
 
 
 cdef class SubAllocator:
@@ -29,14 +35,19 @@ cdef class SubAllocator:
 
     def free(self, address, num_bytes):
         """Take a region back. Regions that were joined come back as one."""
-        cdef Region region = Region(to_address(address), to_size(num_bytes), 0)
+        cdef Region region = Region(to_address(address), to_size(num_bytes), 0, 0)
         self.reclaim(&region)
 
     def supports_coalescing(self):
         """Tell whether a region that starts where another ends may be joined to it."""
         return False
 
+    def is_host_memory(self):
+        """Tell whether this process can read and write the regions, so that they can hold Buffers and arrays."""
+        return False
+
     cdef int request_region(self, uint64_t alignment, uint64_t num_bytes, Region* region) except -1 nogil:
+        region.zero_bytes = 0
         if not self.is_python_subclass:
             return self.provide(alignment, num_bytes, region)
         with gil:
@@ -48,6 +59,17 @@ cdef class SubAllocator:
         with gil:
             self.free(region.address, region.size)
         return 0
+
+    cdef void fill_with_zeros(self, uint64_t address, uint64_t num_bytes) noexcept nogil:
+        cdef Pages pages = whole_pages(address, num_bytes)
+        cdef uint64_t pages_end = pages.address + pages.size
+        if num_bytes >= LEAST_ZEROED_LAZILY and self.discard(pages.address, pages.size):
+            memset(<void*><size_t>pages_end, 0, address + num_bytes - pages_end)
+            num_bytes = pages.address - address
+        memset(<void*><size_t>address, 0, num_bytes)
+
+    cdef bint discard(self, uint64_t address, uint64_t num_bytes) noexcept nogil:
+        return False
 
     cdef int provide(self, uint64_t alignment, uint64_t num_bytes, Region* region) except -1 nogil:
         with gil:

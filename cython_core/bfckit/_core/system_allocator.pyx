@@ -1,25 +1,14 @@
 """Aligned blocks straight from the C library."""
 
 from libc.stdint cimport SIZE_MAX
-from libc.stdlib cimport free, malloc
+from libc.stdlib cimport calloc, free, malloc
 
 from bfckit._core.allocator cimport Allocation
 from bfckit._core.arguments cimport check_request, refuse_bookkeeping
 from bfckit._core.attributes cimport Attributes
-from bfckit._core.chunks cimport (
-    IN_USE,
-    NIL,
-    Chunk,
-    Slot,
-    clear_store,
-    distance_to_aligned,
-    drop_slot,
-    enter_in_use,
-    leave_in_use,
-    link_to,
-    reserve_slots,
-    take_slot,
-)
+from bfckit._core.blocks cimport block_of, enter_block, remove_block
+from bfckit._core.chunks cimport IN_USE, NIL, Chunk, Slot, clear_store, link_to
+from bfckit._core.fork_guard cimport guard_against_fork
 from bfckit._core.lock cimport lock, unlock
 
 
@@ -27,76 +16,48 @@ cdef enum:
     LEAST_ALIGNMENT = 16
 
 
-cdef inline void* block_of(const Chunk* chunk) noexcept nogil:
-    # A record's size counts the front that was skipped for alignment.
-    return <void*><size_t>(chunk.address + chunk.requested_size - chunk.size)
-
-
 cdef class SystemAllocator(Allocator):
     """Plain aligned `malloc`. It remembers its blocks only to refuse a bad free and to free them on `close`."""
 
     def __cinit__(self):
         clear_store(&self.live)
+        self.is_host_memory = True
+        self.fork_guard = guard_against_fork(&self.lock, None)
 
     def __init__(self, name="system"):
         self.set_name(name)
         self.closed = False
 
     def __dealloc__(self):
-        self.free_all()
+        free_raw_blocks(self)
+        clear_store(&self.live)
 
     def close(self):
-        """Free every block that is still out, and end the allocator's use."""
-        self.free_all()
+        """Free every block that no Buffer or array owns, and end the allocator's use."""
+        free_raw_blocks(self)
 
-    cdef void free_all(self) noexcept:
-        cdef Slot slot
-        lock(&self.lock)
-        self.closed = True
-        for slot in range(1, self.live.capacity):
-            if self.live.chunks[slot].size_class == IN_USE:
-                free(block_of(&self.live.chunks[slot]))
-        clear_store(&self.live)
-        unlock(&self.lock)
+    def _last_failure(self):
+        return self.failed_bytes or None
 
     cdef uint64_t try_allocate(
         self, uint64_t alignment, uint64_t num_bytes, const Attributes* attributes
     ) except 1 nogil:
-        check_request(alignment, num_bytes)
-        alignment = max(alignment, <uint64_t>LEAST_ALIGNMENT)
-        cdef void* block = malloc(num_bytes + alignment) if 0 < num_bytes <= SIZE_MAX - alignment else NULL
-        cdef uint64_t skipped = distance_to_aligned(<size_t>block, alignment)
-        cdef uint64_t address = <size_t>block + skipped
-        cdef Slot slot
+        return take(self, alignment, num_bytes, attributes, False, False)
 
-        lock(&self.lock)
-        cdef bint closed = self.closed
-        cdef bint entered = block != NULL and not closed and reserve_slots(&self.live, 1)
-        if entered:
-            slot = take_slot(&self.live)
-            self.live.chunks[slot].address = address
-            self.live.chunks[slot].size = skipped + num_bytes
-            self.live.chunks[slot].requested_size = num_bytes
-            enter_in_use(&self.live, slot)
-        unlock(&self.lock)
-
-        if entered or (block == NULL and not closed):
-            return address
-        free(block)
-        return self.refuse_closed() if closed else refuse_bookkeeping()
+    cdef uint64_t try_own(
+        self, uint64_t alignment, uint64_t num_bytes, const Attributes* attributes, bint zeroed
+    ) except 1 nogil:
+        return take(self, alignment, num_bytes, attributes, True, zeroed)
 
     cdef int deallocate(self, uint64_t address) except -1 nogil:
-        cdef void* block = NULL
-        lock(&self.lock)
-        cdef Slot slot = leave_in_use(&self.live, address)
-        if slot != NIL:
-            block = block_of(&self.live.chunks[slot])
-            drop_slot(&self.live, slot)
-        unlock(&self.lock)
-        if slot == NIL and (address or self.closed):
-            return self.refuse(address)
-        free(block)
-        return 0
+        cdef Chunk record
+        if free_block(self, address, False, &record) or not (address or self.closed):
+            return 0
+        return self.refuse_owned(address) if record.owned else self.refuse(address)
+
+    cdef void release(self, uint64_t address) noexcept nogil:
+        cdef Chunk record
+        free_block(self, address, True, &record)
 
     cdef int describe(self, uint64_t address, Allocation* allocation) except -1 nogil:
         lock(&self.lock)
@@ -109,3 +70,58 @@ cdef class SystemAllocator(Allocator):
 
     cdef int refuse(self, uint64_t address) except -1 nogil:
         return self.refuse_closed() if self.closed else self.refuse_address(address)
+
+
+cdef uint64_t take(
+    SystemAllocator system,
+    uint64_t alignment,
+    uint64_t num_bytes,
+    const Attributes* attributes,
+    bint owned,
+    bint zeroed,
+) except 1 nogil:
+    check_request(alignment, num_bytes)
+    alignment = max(alignment, <uint64_t>LEAST_ALIGNMENT)
+    cdef uint64_t address = 0, size = num_bytes + alignment
+    cdef void* block = NULL
+    cdef Chunk* record = NULL
+    if num_bytes and size <= SIZE_MAX:
+        block = calloc(size, 1) if zeroed else malloc(size)
+
+    lock(&system.lock)
+    cdef bint closed = system.closed
+    if block != NULL and not closed:
+        record = enter_block(&system.live, block, size, alignment)
+    elif num_bytes and not closed and (attributes == NULL or not attributes.failure_is_expected):
+        system.failed_bytes = num_bytes
+    if record != NULL:
+        address, record.requested_size, record.owned = record.address, num_bytes, owned
+    unlock(&system.lock)
+
+    if address or (block == NULL and not closed):
+        return address
+    free(block)
+    return system.refuse_closed() if closed else refuse_bookkeeping()
+
+
+cdef inline bint free_block(SystemAllocator system, uint64_t address, bint owned, Chunk* record) noexcept nogil:
+    lock(&system.lock)
+    cdef bint removed = remove_block(&system.live, address, owned, record)
+    unlock(&system.lock)
+    if removed:
+        free(block_of(record))
+    return removed
+
+
+cdef void free_raw_blocks(SystemAllocator system) noexcept:
+    cdef Chunk record
+    cdef Slot slot
+    lock(&system.lock)
+    system.closed = True
+    for slot in range(1, system.live.capacity):
+        if system.live.chunks[slot].size_class == IN_USE:
+            if remove_block(&system.live, system.live.chunks[slot].address, False, &record):
+                free(block_of(&record))
+    if system.live.count == 0:
+        clear_store(&system.live)
+    unlock(&system.lock)

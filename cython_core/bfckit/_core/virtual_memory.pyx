@@ -6,6 +6,7 @@ from bfckit._core.errors import OptionError
 
 from bfckit._core.arguments cimport flag_option, refuse_bookkeeping, unsigned_option
 from bfckit._core.chunks cimport GRAIN, distance_to_aligned
+from bfckit._core.fork_guard cimport guard_against_fork
 from bfckit._core.lock cimport lock, unlock
 from bfckit._core.pool cimport Region
 from bfckit._core.vector cimport clear_vector, reserve_items
@@ -32,6 +33,7 @@ cdef class VirtualMemory(SubAllocator):
     def __cinit__(self):
         self.next_address = <uint64_t>1 << BASE_ADDRESS_BITS
         self.capacity = UINT64_MAX
+        self.fork_guard = guard_against_fork(&self.lock, None)
 
     def __init__(self, *, base_address=None, capacity=None, contiguous=False, regions=()):
         if self.regions_given or self.planned.length:
@@ -47,7 +49,7 @@ cdef class VirtualMemory(SubAllocator):
         for address, size in plan:
             if address + size > UINT64_MAX - 2 * REGION_GAP:
                 raise OptionError(f"the region at {address:#x} runs past the end of the address space")
-            (<Region*>self.planned.items)[self.planned.length] = Region(address, size, 0)
+            (<Region*>self.planned.items)[self.planned.length] = Region(address, size, 0, 0)
             self.planned.length += 1
             self.next_address = max(self.next_address, beyond(address + size))
 
@@ -59,7 +61,7 @@ cdef class VirtualMemory(SubAllocator):
 
     cdef int provide(self, uint64_t alignment, uint64_t num_bytes, Region* region) except -1 nogil:
         cdef Region* planned = <Region*>self.planned.items
-        region[0] = Region(0, num_bytes, 0)
+        region[0] = Region(0, num_bytes, 0, 0)
         lock(&self.lock)
         if num_bytes > self.capacity - self.bytes_out:
             pass

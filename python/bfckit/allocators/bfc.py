@@ -6,6 +6,7 @@ from bfckit._core import bfc_allocator
 from bfckit._core.sub_allocator import SubAllocator
 from bfckit.allocators.bfc_builder import BFCAllocatorBuilder
 from bfckit.allocators.failure import error_for
+from bfckit.allocators.numpy_blocks import outside_the_pool
 from bfckit.errors import OutOfMemoryError
 from bfckit.sizes import parse_size
 
@@ -76,10 +77,12 @@ class BFCAllocator(bfc_allocator.BFCAllocator):
 
         return heap_from(self._snapshot(), self.name, self.memory_limit)
 
+    @outside_the_pool
     def record_memory_map(self) -> "MemoryDump":
         """Return the heap as the message that TensorFlow writes when a request fails."""
         return self.heap().to_memory_dump()
 
+    @outside_the_pool
     def render_occupancy(self) -> str:
         """Return the bar of TensorFlow's logs: `*` used, `x` padding, `_` free. Any overlap paints a cell."""
         from bfckit.model.occupancy_bar import occupancy_bar

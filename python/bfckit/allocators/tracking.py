@@ -1,6 +1,5 @@
 """The tracking allocator."""
 
-import struct
 from typing import TYPE_CHECKING
 
 from bfckit._core import tracking_allocator
@@ -17,41 +16,40 @@ class TrackingAllocator(tracking_allocator.TrackingAllocator):
         allocator: Serves the requests. It can be another tracker.
         track_sizes: Keep sizes and ids here if `allocator` does not. Without sizes, a free leaves no
             record, and the peak and live bytes stay 0.
+        max_events: Keep no more records than this. The sizes stay exact, but reading the records then
+            raises `EventLimitError`, unless `partial` is set.
     """
 
-    def get_current_records(self) -> "list[AllocationRecord]":
+    def get_current_records(self, *, partial: bool = False) -> "list[AllocationRecord]":
         """Return a record of each allocation (positive bytes) and free (negative) so far."""
-        return _records_from(self._read_records(False)[1])
+        return _records_from(self._read_records(partial, False)[1])
 
-    def get_records_and_unref(self) -> "list[AllocationRecord]":
+    def get_records_and_unref(self, *, partial: bool = False) -> "list[AllocationRecord]":
         """Hand the records over and end the tracker's use. Only frees of memory still out keep working."""
-        return _records_from(self._read_records(True)[1])
+        return _records_from(self._read_records(partial, True)[1])
 
-    def to_memory_used(self) -> "AllocatorMemoryUsed":
+    def to_memory_used(self, *, partial: bool = False) -> "AllocatorMemoryUsed":
         """Return the sizes and records as TensorFlow reports them for an op."""
         from bfckit._generated.memory_v1 import AllocatorMemoryUsed
 
-        (total_bytes, peak_bytes, live_bytes), records = self._read_records(False)
+        (total_bytes, peak_bytes, live_bytes), records = self._read_records(partial, False)
         try:
             stats = self.get_stats()
         except ClosedError:
             stats = None
-        return (
+        figures = (
             AllocatorMemoryUsed.new_builder()
             .set_allocator_name(self.name)
             .set_total_bytes(total_bytes)
             .set_peak_bytes(peak_bytes)
             .set_live_bytes(live_bytes)
-            .add_all_allocation_records(_records_from(records))
             .set_allocator_bytes_in_use(0 if stats is None else stats.bytes_in_use)
             .build()
         )
+        return AllocatorMemoryUsed.parse_from(figures.to_bytes() + records)
 
 
-def _records_from(packed: bytes) -> "list[AllocationRecord]":
-    from bfckit._generated.memory_v1 import AllocationRecord
+def _records_from(encoded: bytes) -> "list[AllocationRecord]":
+    from bfckit._generated.memory_v1 import AllocatorMemoryUsed
 
-    return [
-        AllocationRecord.new_builder().set_alloc_micros(micros).set_alloc_bytes(num_bytes).build()
-        for micros, num_bytes in struct.iter_unpack("qq", packed)
-    ]
+    return list(AllocatorMemoryUsed.parse_from(encoded).allocation_records)

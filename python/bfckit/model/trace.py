@@ -1,7 +1,7 @@
 """The events of one allocator, in order."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -9,6 +9,9 @@ from numpy.typing import ArrayLike, NDArray
 from bfckit._core.errors import InputError
 from bfckit.model.labels import Labels
 from bfckit.sizes import MAX_SIZE, format_size
+
+if TYPE_CHECKING:
+    from bfckit._generated.profile_v1 import XSpace
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -55,6 +58,29 @@ class Trace:
     @property
     def deallocation_count(self) -> int:
         return len(self) - self.allocation_count
+
+    def to_pandas(self) -> Any:
+        """Return the columns as a `pandas.DataFrame`, with labels as categoricals. It needs pandas."""
+        from bfckit.model.tables import to_pandas
+
+        return to_pandas(self)
+
+    def to_arrow(self) -> Any:
+        """Return the columns as a `pyarrow.Table`, with labels as dictionaries. It needs pyarrow."""
+        from bfckit.model.tables import to_arrow
+
+        return to_arrow(self)
+
+    def to_profile_bytes(self) -> bytes:
+        """Return the trace as an `.xplane.pb` file, for `read_trace` and xprof."""
+        from bfckit.model.profile import profile_bytes
+
+        return profile_bytes(self)
+
+    def to_xspace(self) -> "XSpace":
+        from bfckit._generated.profile_v1 import XSpace
+
+        return XSpace.parse_from(self.to_profile_bytes())
 
     @classmethod
     def from_arrays(cls, ids: ArrayLike, sizes: ArrayLike) -> "Trace":

@@ -2,7 +2,7 @@ import pytest
 
 import bfckit
 
-from .support import BASE
+from .support import BASE, PythonHostMemory
 
 
 @pytest.fixture
@@ -18,3 +18,20 @@ def simulated():
     yield make
     for allocator in made:
         allocator.check_invariants()
+
+
+HOST_ALLOCATORS = {
+    "pool": lambda: bfckit.BFCAllocator("256MiB"),
+    "options": lambda: bfckit.BFCAllocator("256MiB", timing_counter=True, record_history=True),
+    "python source": lambda: bfckit.BFCAllocator("256MiB", sub_allocator=PythonHostMemory()),
+    "system": bfckit.SystemAllocator,
+    "tracker": lambda: bfckit.TrackingAllocator(bfckit.BFCAllocator("256MiB")),
+    "blind tracker": lambda: bfckit.TrackingAllocator(bfckit.SystemAllocator(), track_sizes=False),
+    "recorder": lambda: bfckit.RecordingAllocator(bfckit.TrackingAllocator(bfckit.BFCAllocator("256MiB"))),
+}
+
+
+@pytest.fixture(params=HOST_ALLOCATORS)
+def host(request):
+    """Each kind of allocator of real memory."""
+    return HOST_ALLOCATORS[request.param]()

@@ -71,3 +71,26 @@ class Scripted(bfckit.SubAllocator):
 
     def supports_coalescing(self):
         return self.joins
+
+
+class PythonHostMemory(bfckit.HostMemory):
+    """Counts the regions that are out."""
+
+    regions_out = 0
+
+    def alloc(self, alignment, num_bytes):
+        self.regions_out += 1
+        return super().alloc(alignment, num_bytes)
+
+    def free(self, address, num_bytes):
+        self.regions_out -= 1
+        super().free(address, num_bytes)
+
+
+def in_use(allocator):
+    return allocator.get_stats().bytes_in_use
+
+
+def layers(allocator):
+    """The allocator and all that it wraps."""
+    return [allocator, *layers(allocator.allocator)] if hasattr(allocator, "allocator") else [allocator]

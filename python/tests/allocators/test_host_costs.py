@@ -13,6 +13,10 @@ import bfckit
 def mapped_bytes():
     with open("/proc/self/statm") as statm:
         return int(statm.read().split()[0]) * resource.getpagesize()
+
+def resident_bytes():
+    with open("/proc/self/statm") as statm:
+        return int(statm.read().split()[1]) * resource.getpagesize()
 """
 
 
@@ -97,3 +101,53 @@ def test_the_system_allocator_reports_a_refusal():
         """
     )
     assert message == "'system' has no room for 2.00 EiB"
+
+
+def resident_growth(setup, work):
+    """The resident bytes that each line of `work` adds."""
+    lines = "".join(f"before = resident_bytes(); {line}; print(resident_bytes() - before)\n" for line in work)
+    return [int(growth) for growth in run_python(f"{PRELUDE}import numpy as np\n{setup}\n{lines}").split()]
+
+
+@pytest.mark.parametrize("allow_growth", [True, False])
+def test_freed_pages_are_kept_until_they_are_released(allow_growth):
+    filled, freed, released = resident_growth(
+        f"pool = bfckit.BFCAllocator('1GiB', allow_growth={allow_growth}); pin = pool.allocate(1)",
+        [
+            "array = np.asarray(pool.allocate(64 << 20)); array.fill(1)",
+            "del array",
+            "pool.release_free_regions()",
+        ],
+    )
+    assert filled > 60 * MIB
+    assert abs(freed) < MIB
+    assert released < -60 * MIB
+
+
+def test_zeros_on_new_pages_cost_nothing_until_touched():
+    (growth,) = resident_growth(
+        "block = bfckit.numpy_allocator(bfckit.BFCAllocator('1GiB')); block.__enter__()",
+        ["arrays = [np.zeros(1 << 20) for _ in range(50)]"],
+    )
+    assert growth < 4 * MIB
+
+
+def test_arrays_buffers_and_blocks_leave_nothing_behind():
+    cycle = """
+def use():
+    pool = bfckit.RecordingAllocator(bfckit.BFCAllocator("1MiB"))
+    with bfckit.numpy_allocator(pool), pool.allocator:
+        return np.ones(100), memoryview(pool.allocate(100))
+"""
+    repeat = "all(use() for _ in range(20_000))"
+    assert resident_growth(cycle, [repeat, repeat])[1] < MIB // 4
+
+
+@pytest.mark.parametrize(("kind", "event_bytes"), [("TrackingAllocator", 16), ("RecordingAllocator", 48)])
+def test_the_cost_of_an_event_and_the_cap(kind, event_bytes):
+    events = "all(adaptor.allocate(1) for _ in range(500_000))"
+    kept, dropped = resident_growth(
+        f"adaptor = bfckit.{kind}(bfckit.BFCAllocator('1MiB'), max_events=1_000_000)", [events, events]
+    )
+    assert kept < 1_000_000 * (event_bytes + 2)
+    assert dropped < MIB

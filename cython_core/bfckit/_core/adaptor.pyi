@@ -1,0 +1,16 @@
+from typing import SupportsIndex
+
+from bfckit._core.allocator import Allocator
+
+class Adaptor(Allocator):
+    def __init__(
+        self, allocator: Allocator, track_sizes: bool = True, *, max_events: SupportsIndex = 10_000_000
+    ) -> None: ...
+    @property
+    def allocator(self) -> Allocator: ...
+    @property
+    def max_events(self) -> int: ...
+    @property
+    def dropped_events(self) -> int: ...
+    @property
+    def last_failure(self) -> MemoryError | None: ...

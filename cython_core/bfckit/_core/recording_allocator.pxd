@@ -1,0 +1,5 @@
+from bfckit._core.adaptor cimport Adaptor
+
+
+cdef class RecordingAllocator(Adaptor):
+    pass
