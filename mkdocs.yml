@@ -23,9 +23,11 @@ nav:
   - Start: index.md
   - Commands:
       - explain: explain.md
+      - explain, for profiles: profiles.md
       - run: run.md
       - replay: replay.md
       - fit: fit.md
+      - diff: diff.md
       - Logs: logs.md
       - Files, heaps and traces: inputs.md
   - Causes:
@@ -37,6 +39,8 @@ nav:
       - Unknown: causes/unknown.md
   - Library:
       - Allocators: allocators.md
+      - NumPy on the pool: numpy.md
+      - From Cython: cython.md
       - How BFC works: bfc.md
       - Messages and Builders: builders.md
       - Java, Go and TypeScript: bindings.md

@@ -17,6 +17,9 @@ PROJECT = nox.project.load_toml("pyproject.toml")
 TENSORFLOW = {"2.15": "2.15.1", "2.18": "2.18.1", "2.21": "2.21.0", "2.22": "2.22.1"}
 # The one Python that all of these releases support.
 TENSORFLOW_PYTHON = "3.11"
+# The list of its tests that assert the default allocator is for one release.
+NUMPY = "2.4.6"
+ALLOCATOR_BENCHMARKS = ["calls", "numpy_pool", "recording"]
 SCHEMA_BASELINE = Path("schema/baseline.json")
 SUITE_RESULTS = {release: Path(f"build/suite/{release}.json") for release in ["2.15", "2.18", "2.22"]}
 
@@ -76,12 +79,40 @@ def stress(session: nox.Session) -> None:
 
 
 @nox.session
+def extension(session: nox.Session) -> None:
+    """Build the example of a Cython extension against the installed wheel, and test it."""
+    install_bfckit(session, *PROJECT["build-system"]["requires"])
+    install_groups(session, "test")
+    with tempfile.TemporaryDirectory() as elsewhere:
+        source = shutil.copytree("conformance/extension", Path(elsewhere, "extension"))
+        session.install("--no-build-isolation", "--no-deps", "--force-reinstall", str(source))
+    session.run("pytest", "conformance/extension/tests")
+
+
+@nox.session
+def numpy_tests(session: nox.Session) -> None:
+    """Run the tests that NumPy ships for its core with every array on a pool."""
+    # Some of them build extensions.
+    install_bfckit(session, f"numpy=={NUMPY}", "cython", "meson", "ninja", "setuptools")
+    install_groups(session, "test")
+    session.run("python", "-m", "conformance.numpy", *session.posargs)
+
+
+@nox.session
+@nox.parametrize("name", ALLOCATOR_BENCHMARKS, ids=ALLOCATOR_BENCHMARKS)
+def allocator_benchmark(session: nox.Session, name: str) -> None:
+    """Time the allocators from Python and NumPy beside their peers. Run it on an idle machine."""
+    install_bfckit(session, "cffi", "memray", "pyarrow", "scikit-learn")
+    session.run("python", "-m", f"conformance.benchmarks.{name}", *session.posargs)
+
+
+@nox.session
 def lint(session: nox.Session) -> None:
     """Check the style of the Python and Cython code."""
     install_groups(session, "lint")
     session.run("ruff", "check")
     session.run("ruff", "format", "--check")
-    session.run("cython-lint", "cython_core")
+    session.run("cython-lint", "cython_core", "conformance/extension")
 
 
 @nox.session
@@ -229,3 +260,18 @@ def benchmark(session: nox.Session) -> None:
     """Time replay beside TensorFlow's C++ allocator. Run it on an idle machine."""
     install_beside_tensorflow(session, "2.22")
     session.run("python", "-m", "conformance.benchmarks.replay", *session.posargs)
+
+
+@nox.session(python=TENSORFLOW_PYTHON)
+def xprof(session: nox.Session) -> None:
+    """Hold `bfckit explain` to xprof's peaks and counts, and time both on a profile of over 100 MB."""
+    install_beside_tensorflow(session, "2.22")
+    session.install("xprof==2.24.4")
+    session.run("python", "-m", "conformance.benchmarks.memory_view", *session.posargs)
+
+
+@nox.session(python=TENSORFLOW_PYTHON)
+def record_leak(session: nox.Session) -> None:
+    """Record the profiles of a training loop with and without a planted leak again."""
+    session.install(f"tensorflow-cpu=={TENSORFLOW['2.22']}")
+    session.run("python", "-m", "conformance.leak")

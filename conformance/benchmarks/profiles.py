@@ -2,9 +2,8 @@
 
 import hashlib
 import sys
+from importlib.metadata import packages_distributions, version
 from pathlib import Path
-
-import tensorflow as tf
 
 from conformance import BUILD
 from conformance.jobs import Job
@@ -16,15 +15,18 @@ JOBS = {
 
 
 def training_profiles() -> list[Path]:
-    """Records the profiles that build/ does not yet hold for this release and command."""
-    paths = []
-    for name, job in JOBS.items():
-        digest = hashlib.sha256(job.command.encode()).hexdigest()
-        path = BUILD / "profiles" / f"tf{tf.__version__}-{digest[:16]}" / f"{name}.xplane.pb"
-        if not path.exists():
-            print(f"Recording {path.name}", file=sys.stderr)
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with job.run() as output:
-                path.write_bytes(output.profile())
-        paths.append(path)
-    return paths
+    return [recorded_profile(name, job) for name, job in JOBS.items()]
+
+
+def recorded_profile(name: str, job: Job) -> Path:
+    """Records the profile unless build/ holds it for this release and command."""
+    # Importing TensorFlow here would add to the peak memory of every child process.
+    release = version(packages_distributions()["tensorflow"][0])
+    digest = hashlib.sha256(job.command.encode()).hexdigest()
+    path = BUILD / "profiles" / f"tf{release}-{digest[:16]}" / f"{name}.xplane.pb"
+    if not path.exists():
+        print(f"Recording {path.name}", file=sys.stderr)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with job.run() as output:
+            path.write_bytes(output.profile())
+    return path

@@ -21,11 +21,12 @@ class JobError(RuntimeError):
 
 @dataclass(frozen=True)
 class Job:
-    """One run of `python -m conformance.jobs`."""
+    """One run of `python -m conformance.jobs`, or of another module."""
 
     arguments: str
     limit_mib: int
     runs_out: bool = False
+    module: str = "conformance.jobs"
 
     @property
     def settings(self) -> dict[str, str]:
@@ -41,14 +42,14 @@ class Job:
     def command(self) -> str:
         """The job as a shell command."""
         settings = " ".join(f"{name}={value}" for name, value in self.settings.items())
-        return f"{settings} python -m conformance.jobs {self.arguments}"
+        return f"{settings} python -m {self.module} {self.arguments}"
 
     @contextmanager
     def run(self) -> Iterator["Output"]:
         """Runs the job in a temporary folder, which lasts as long as the context."""
         with tempfile.TemporaryDirectory() as folder:
             process = subprocess.run(
-                [sys.executable, "-m", "conformance.jobs", *self.arguments.split()],
+                [sys.executable, "-m", self.module, *self.arguments.split()],
                 cwd=folder,
                 env={**os.environ, **self.settings, "PYTHONPATH": str(ROOT)},
                 capture_output=True,

@@ -13,6 +13,12 @@ __all__ = [
     "AllocatorSettings",
     "AllocatorSettingsOrBuilder",
     "Cause",
+    "Change",
+    "ChangeOrBuilder",
+    "Diff",
+    "DiffOrBuilder",
+    "DiffSide",
+    "DiffSideOrBuilder",
     "Finding",
     "FindingKind",
     "FindingOrBuilder",
@@ -35,6 +41,14 @@ __all__ = [
     "ReplayOrBuilder",
     "Report",
     "ReportOrBuilder",
+    "Share",
+    "ShareOrBuilder",
+    "Span",
+    "SpanOrBuilder",
+    "SteadyGrowth",
+    "SteadyGrowthOrBuilder",
+    "Usage",
+    "UsageOrBuilder",
 ]
 
 class Outcome(_runtime.Enum):
@@ -171,6 +185,20 @@ class ReportOrBuilder(_runtime.MessageOrBuilder, Protocol):
         """
 
     @property
+    def usage(self) -> Sequence[Usage]:
+        """How the memory was used: one for each allocator in each trace."""
+
+    @property
+    def lead_usage(self) -> int | None:
+        """The position in usage, from 0, of the one that matters most: one that grows steadily, or else
+        the largest.
+        """
+
+    @property
+    def diff(self) -> Diff:
+        """What grew between two heaps or runs."""
+
+    @property
     def fit(self) -> Fit:
         """How much memory a job needs."""
 
@@ -302,6 +330,68 @@ class ReportOrBuilder(_runtime.MessageOrBuilder, Protocol):
 
         The exit status of the job that `run` ran; for a job that a signal ended, the signal's number,
         negated.
+        """
+
+    def get_usage(self, index: int) -> Usage:
+        """Returns one element of `usage`.
+
+        How the memory was used: one for each allocator in each trace.
+        """
+
+    def get_usage_list(self) -> Sequence[Usage]:
+        """Returns the elements of `usage`.
+
+        How the memory was used: one for each allocator in each trace.
+        """
+
+    def get_usage_count(self) -> int:
+        """Returns the length of `usage`.
+
+        How the memory was used: one for each allocator in each trace.
+        """
+
+    def get_usage_or_builder(self, index: int) -> UsageOrBuilder:
+        """Returns one element or its live builder.
+
+        How the memory was used: one for each allocator in each trace.
+        """
+
+    def get_usage_or_builder_list(self) -> Sequence[UsageOrBuilder]:
+        """Returns elements or live builders.
+
+        How the memory was used: one for each allocator in each trace.
+        """
+
+    def get_lead_usage(self) -> int:
+        """Returns `lead_usage`, or its default.
+
+        The position in usage, from 0, of the one that matters most: one that grows steadily, or else
+        the largest.
+        """
+
+    def has_lead_usage(self) -> bool:
+        """Tells whether `lead_usage` is present.
+
+        The position in usage, from 0, of the one that matters most: one that grows steadily, or else
+        the largest.
+        """
+
+    def get_diff(self) -> Diff:
+        """Returns `diff`, or its default.
+
+        What grew between two heaps or runs.
+        """
+
+    def has_diff(self) -> bool:
+        """Tells whether `diff` is present.
+
+        What grew between two heaps or runs.
+        """
+
+    def get_diff_or_builder(self) -> DiffOrBuilder:
+        """Returns the live builder of `diff`, else its value.
+
+        What grew between two heaps or runs.
         """
 
     def get_fit(self) -> Fit:
@@ -546,6 +636,100 @@ class Report(_runtime.Message[Report.Builder], ReportOrBuilder):
 
             The exit status of the job that `run` ran; for a job that a signal ended, the signal's
             number, negated.
+            """
+
+        @overload
+        def add_usage(self, value: Usage | Usage.Builder, /) -> Report.Builder:
+            """Appends to `usage`.
+
+            How the memory was used: one for each allocator in each trace.
+            """
+
+        @overload
+        def add_usage(self, index: int, value: Usage | Usage.Builder, /) -> Report.Builder:
+            """Inserts into `usage`.
+
+            How the memory was used: one for each allocator in each trace.
+            """
+
+        def add_all_usage(self, values: Iterable[Usage | Usage.Builder]) -> Report.Builder:
+            """Appends each value to `usage`.
+
+            How the memory was used: one for each allocator in each trace.
+            """
+
+        def set_usage(self, index: int, value: Usage | Usage.Builder) -> Report.Builder:
+            """Replaces one element of `usage`.
+
+            How the memory was used: one for each allocator in each trace.
+            """
+
+        def remove_usage(self, index: int) -> Report.Builder:
+            """Removes one element of `usage`.
+
+            How the memory was used: one for each allocator in each trace.
+            """
+
+        def clear_usage(self) -> Report.Builder:
+            """Resets `usage`.
+
+            How the memory was used: one for each allocator in each trace.
+            """
+
+        def add_usage_builder(self, index: int | None = None) -> Usage.Builder:
+            """Adds a live builder to `usage`.
+
+            How the memory was used: one for each allocator in each trace.
+            """
+
+        def get_usage_builder(self, index: int) -> Usage.Builder:
+            """Returns the live builder of one element.
+
+            How the memory was used: one for each allocator in each trace.
+            """
+
+        def get_usage_builder_list(self) -> Sequence[Usage.Builder]:
+            """Returns each element's live builder.
+
+            How the memory was used: one for each allocator in each trace.
+            """
+
+        def set_lead_usage(self, value: int) -> Report.Builder:
+            """Sets `lead_usage`.
+
+            The position in usage, from 0, of the one that matters most: one that grows steadily, or
+            else the largest.
+            """
+
+        def clear_lead_usage(self) -> Report.Builder:
+            """Resets `lead_usage`.
+
+            The position in usage, from 0, of the one that matters most: one that grows steadily, or
+            else the largest.
+            """
+
+        def set_diff(self, value: Diff | Diff.Builder) -> Report.Builder:
+            """Sets `diff`.
+
+            What grew between two heaps or runs.
+            """
+
+        def clear_diff(self) -> Report.Builder:
+            """Resets `diff`.
+
+            What grew between two heaps or runs.
+            """
+
+        def merge_diff(self, value: Diff | Diff.Builder) -> Report.Builder:
+            """Merges a message into `diff`.
+
+            What grew between two heaps or runs.
+            """
+
+        def get_diff_builder(self) -> Diff.Builder:
+            """Makes `diff` present and returns its live builder.
+
+            What grew between two heaps or runs.
             """
 
         def set_fit(self, value: Fit | Fit.Builder) -> Report.Builder:
@@ -2621,6 +2805,14 @@ class HolderOrBuilder(_runtime.MessageOrBuilder, Protocol):
     def op_name(self) -> str | None:
         """The op that asked for it."""
 
+    @property
+    def shape(self) -> str | None:
+        """The tensor's shape, such as [32,784]. Only in a trace's usage."""
+
+    @property
+    def data_type(self) -> str | None:
+        """The tensor's type, such as float32. Only in a trace's usage."""
+
     def get_address(self) -> int:
         """Returns `address`, or its default.
 
@@ -2673,6 +2865,42 @@ class HolderOrBuilder(_runtime.MessageOrBuilder, Protocol):
         """Returns `op_name` in UTF-8.
 
         The op that asked for it.
+        """
+
+    def get_shape(self) -> str:
+        """Returns `shape`, or its default.
+
+        The tensor's shape, such as [32,784]. Only in a trace's usage.
+        """
+
+    def has_shape(self) -> bool:
+        """Tells whether `shape` is present.
+
+        The tensor's shape, such as [32,784]. Only in a trace's usage.
+        """
+
+    def get_shape_bytes(self) -> bytes:
+        """Returns `shape` in UTF-8.
+
+        The tensor's shape, such as [32,784]. Only in a trace's usage.
+        """
+
+    def get_data_type(self) -> str:
+        """Returns `data_type`, or its default.
+
+        The tensor's type, such as float32. Only in a trace's usage.
+        """
+
+    def has_data_type(self) -> bool:
+        """Tells whether `data_type` is present.
+
+        The tensor's type, such as float32. Only in a trace's usage.
+        """
+
+    def get_data_type_bytes(self) -> bytes:
+        """Returns `data_type` in UTF-8.
+
+        The tensor's type, such as float32. Only in a trace's usage.
         """
 
 class Holder(_runtime.Message[Holder.Builder], HolderOrBuilder):
@@ -2733,6 +2961,42 @@ class Holder(_runtime.Message[Holder.Builder], HolderOrBuilder):
             """Sets `op_name` from UTF-8.
 
             The op that asked for it.
+            """
+
+        def set_shape(self, value: str) -> Holder.Builder:
+            """Sets `shape`.
+
+            The tensor's shape, such as [32,784]. Only in a trace's usage.
+            """
+
+        def clear_shape(self) -> Holder.Builder:
+            """Resets `shape`.
+
+            The tensor's shape, such as [32,784]. Only in a trace's usage.
+            """
+
+        def set_shape_bytes(self, value: bytes) -> Holder.Builder:
+            """Sets `shape` from UTF-8.
+
+            The tensor's shape, such as [32,784]. Only in a trace's usage.
+            """
+
+        def set_data_type(self, value: str) -> Holder.Builder:
+            """Sets `data_type`.
+
+            The tensor's type, such as float32. Only in a trace's usage.
+            """
+
+        def clear_data_type(self) -> Holder.Builder:
+            """Resets `data_type`.
+
+            The tensor's type, such as float32. Only in a trace's usage.
+            """
+
+        def set_data_type_bytes(self, value: bytes) -> Holder.Builder:
+            """Sets `data_type` from UTF-8.
+
+            The tensor's type, such as float32. Only in a trace's usage.
             """
 
 @runtime_checkable
@@ -3428,6 +3692,10 @@ class AllocatorSettingsOrBuilder(_runtime.MessageOrBuilder, Protocol):
     def fragmentation_fraction(self) -> float | None:
         """The share of the limit from which a chunk's unused tail is split off; 0 means 128 MiB."""
 
+    @property
+    def enable_spatial_partitioning(self) -> bool | None:
+        """Whether one fixed region is served from both ends. Absent unless it is asked for."""
+
     def get_limit_bytes(self) -> int:
         """Returns `limit_bytes`, or its default.
 
@@ -3474,6 +3742,18 @@ class AllocatorSettingsOrBuilder(_runtime.MessageOrBuilder, Protocol):
         """Tells whether `fragmentation_fraction` is present.
 
         The share of the limit from which a chunk's unused tail is split off; 0 means 128 MiB.
+        """
+
+    def get_enable_spatial_partitioning(self) -> bool:
+        """Returns `enable_spatial_partitioning`, or its default.
+
+        Whether one fixed region is served from both ends. Absent unless it is asked for.
+        """
+
+    def has_enable_spatial_partitioning(self) -> bool:
+        """Tells whether `enable_spatial_partitioning` is present.
+
+        Whether one fixed region is served from both ends. Absent unless it is asked for.
         """
 
 class AllocatorSettings(_runtime.Message[AllocatorSettings.Builder], AllocatorSettingsOrBuilder):
@@ -3528,6 +3808,18 @@ class AllocatorSettings(_runtime.Message[AllocatorSettings.Builder], AllocatorSe
             """Resets `fragmentation_fraction`.
 
             The share of the limit from which a chunk's unused tail is split off; 0 means 128 MiB.
+            """
+
+        def set_enable_spatial_partitioning(self, value: bool) -> AllocatorSettings.Builder:
+            """Sets `enable_spatial_partitioning`.
+
+            Whether one fixed region is served from both ends. Absent unless it is asked for.
+            """
+
+        def clear_enable_spatial_partitioning(self) -> AllocatorSettings.Builder:
+            """Resets `enable_spatial_partitioning`.
+
+            Whether one fixed region is served from both ends. Absent unless it is asked for.
             """
 
 @runtime_checkable
@@ -4501,4 +4793,2885 @@ class FitChoice(_runtime.Message[FitChoice.Builder], FitChoiceOrBuilder):
             """Resets `failing_limit_bytes`.
 
             The limits that were tried and that it does not fit, smallest first.
+            """
+
+@runtime_checkable
+class UsageOrBuilder(_runtime.MessageOrBuilder, Protocol):
+    """What can be read from both a Usage and its Builder."""
+
+    def get_default_instance_for_type(self) -> Usage:
+        """Returns the empty message."""
+
+    @property
+    def allocator_name(self) -> str | None:
+        """The allocator's name, such as GPU_0_bfc."""
+
+    @property
+    def peak_bytes(self) -> int | None:
+        """The most that was in use after any of the trace's events, padding included."""
+
+    @property
+    def allocation_count(self) -> int | None:
+        """The allocations in the trace."""
+
+    @property
+    def deallocation_count(self) -> int | None:
+        """The frees in the trace."""
+
+    @property
+    def source(self) -> str | None:
+        """The file that has the trace."""
+
+    @property
+    def limit_bytes(self) -> int | None:
+        """The most that the pool may grow to."""
+
+    @property
+    def peak_event(self) -> int | None:
+        """The position of the first event that reached the peak, from 0."""
+
+    @property
+    def peak_seconds(self) -> float | None:
+        """When that was, counted from the first event."""
+
+    @property
+    def peak_op_name(self) -> str | None:
+        """The op whose request reached the peak."""
+
+    @property
+    def duration_seconds(self) -> float | None:
+        """From the first event to the last."""
+
+    @property
+    def initial_bytes(self) -> int | None:
+        """What was in use before the first event."""
+
+    @property
+    def final_bytes(self) -> int | None:
+        """What was in use after the last event."""
+
+    @property
+    def earlier_peak_bytes(self) -> int | None:
+        """The most that is known to have been in use before the first event. Absent if nothing was."""
+
+    @property
+    def lifetime_peak_bytes(self) -> int | None:
+        """The allocator's own peak when the trace ended, which covers the time before the trace too."""
+
+    @property
+    def chunk_count(self) -> int | None:
+        """The chunks that the trace allocated and that were live at the peak."""
+
+    @property
+    def unseen_bytes(self) -> int | None:
+        """The rest of the peak: memory from before the trace, or from dropped events."""
+
+    @property
+    def padding_bytes(self) -> int | None:
+        """The padding at the peak, in the chunks that the trace allocates or frees."""
+
+    @property
+    def fragmentation(self) -> float | None:
+        """(free - largest hole) / free at the peak."""
+
+    @property
+    def holders(self) -> Sequence[Holder]:
+        """The largest chunks at the peak, largest first."""
+
+    @property
+    def by_op(self) -> Sequence[Share]:
+        """The ops that held the most at the peak, largest first."""
+
+    @property
+    def by_shape(self) -> Sequence[Share]:
+        """The same by shape and type together."""
+
+    @property
+    def by_data_type(self) -> Sequence[Share]:
+        """The same by type."""
+
+    @property
+    def timeline(self) -> Sequence[Span]:
+        """The whole trace in up to 100 spans of equally many events."""
+
+    @property
+    def step_count(self) -> int | None:
+        """How many steps the trace repeats. Absent if it does not repeat."""
+
+    @property
+    def steady_growth(self) -> Sequence[SteadyGrowth]:
+        """The ops that hold more from step to step, fastest first. It takes 5 steps to tell."""
+
+    @property
+    def steps_to_limit(self) -> int | None:
+        """The most further steps that this growth leaves room for within the limit."""
+
+    @property
+    def gap_count(self) -> int | None:
+        """At how many events the running totals jump, as when events were dropped. Absent without totals."""
+
+    @property
+    def first_gap_event(self) -> int | None:
+        """The position of the first of those events, from 0."""
+
+    def get_allocator_name(self) -> str:
+        """Returns `allocator_name`, or its default.
+
+        The allocator's name, such as GPU_0_bfc.
+        """
+
+    def has_allocator_name(self) -> bool:
+        """Tells whether `allocator_name` is present.
+
+        The allocator's name, such as GPU_0_bfc.
+        """
+
+    def get_allocator_name_bytes(self) -> bytes:
+        """Returns `allocator_name` in UTF-8.
+
+        The allocator's name, such as GPU_0_bfc.
+        """
+
+    def get_peak_bytes(self) -> int:
+        """Returns `peak_bytes`, or its default.
+
+        The most that was in use after any of the trace's events, padding included.
+        """
+
+    def has_peak_bytes(self) -> bool:
+        """Tells whether `peak_bytes` is present.
+
+        The most that was in use after any of the trace's events, padding included.
+        """
+
+    def get_allocation_count(self) -> int:
+        """Returns `allocation_count`, or its default.
+
+        The allocations in the trace.
+        """
+
+    def has_allocation_count(self) -> bool:
+        """Tells whether `allocation_count` is present.
+
+        The allocations in the trace.
+        """
+
+    def get_deallocation_count(self) -> int:
+        """Returns `deallocation_count`, or its default.
+
+        The frees in the trace.
+        """
+
+    def has_deallocation_count(self) -> bool:
+        """Tells whether `deallocation_count` is present.
+
+        The frees in the trace.
+        """
+
+    def get_source(self) -> str:
+        """Returns `source`, or its default.
+
+        The file that has the trace.
+        """
+
+    def has_source(self) -> bool:
+        """Tells whether `source` is present.
+
+        The file that has the trace.
+        """
+
+    def get_source_bytes(self) -> bytes:
+        """Returns `source` in UTF-8.
+
+        The file that has the trace.
+        """
+
+    def get_limit_bytes(self) -> int:
+        """Returns `limit_bytes`, or its default.
+
+        The most that the pool may grow to.
+        """
+
+    def has_limit_bytes(self) -> bool:
+        """Tells whether `limit_bytes` is present.
+
+        The most that the pool may grow to.
+        """
+
+    def get_peak_event(self) -> int:
+        """Returns `peak_event`, or its default.
+
+        The position of the first event that reached the peak, from 0.
+        """
+
+    def has_peak_event(self) -> bool:
+        """Tells whether `peak_event` is present.
+
+        The position of the first event that reached the peak, from 0.
+        """
+
+    def get_peak_seconds(self) -> float:
+        """Returns `peak_seconds`, or its default.
+
+        When that was, counted from the first event.
+        """
+
+    def has_peak_seconds(self) -> bool:
+        """Tells whether `peak_seconds` is present.
+
+        When that was, counted from the first event.
+        """
+
+    def get_peak_op_name(self) -> str:
+        """Returns `peak_op_name`, or its default.
+
+        The op whose request reached the peak.
+        """
+
+    def has_peak_op_name(self) -> bool:
+        """Tells whether `peak_op_name` is present.
+
+        The op whose request reached the peak.
+        """
+
+    def get_peak_op_name_bytes(self) -> bytes:
+        """Returns `peak_op_name` in UTF-8.
+
+        The op whose request reached the peak.
+        """
+
+    def get_duration_seconds(self) -> float:
+        """Returns `duration_seconds`, or its default.
+
+        From the first event to the last.
+        """
+
+    def has_duration_seconds(self) -> bool:
+        """Tells whether `duration_seconds` is present.
+
+        From the first event to the last.
+        """
+
+    def get_initial_bytes(self) -> int:
+        """Returns `initial_bytes`, or its default.
+
+        What was in use before the first event.
+        """
+
+    def has_initial_bytes(self) -> bool:
+        """Tells whether `initial_bytes` is present.
+
+        What was in use before the first event.
+        """
+
+    def get_final_bytes(self) -> int:
+        """Returns `final_bytes`, or its default.
+
+        What was in use after the last event.
+        """
+
+    def has_final_bytes(self) -> bool:
+        """Tells whether `final_bytes` is present.
+
+        What was in use after the last event.
+        """
+
+    def get_earlier_peak_bytes(self) -> int:
+        """Returns `earlier_peak_bytes`, or its default.
+
+        The most that is known to have been in use before the first event. Absent if nothing was.
+        """
+
+    def has_earlier_peak_bytes(self) -> bool:
+        """Tells whether `earlier_peak_bytes` is present.
+
+        The most that is known to have been in use before the first event. Absent if nothing was.
+        """
+
+    def get_lifetime_peak_bytes(self) -> int:
+        """Returns `lifetime_peak_bytes`, or its default.
+
+        The allocator's own peak when the trace ended, which covers the time before the trace too.
+        """
+
+    def has_lifetime_peak_bytes(self) -> bool:
+        """Tells whether `lifetime_peak_bytes` is present.
+
+        The allocator's own peak when the trace ended, which covers the time before the trace too.
+        """
+
+    def get_chunk_count(self) -> int:
+        """Returns `chunk_count`, or its default.
+
+        The chunks that the trace allocated and that were live at the peak.
+        """
+
+    def has_chunk_count(self) -> bool:
+        """Tells whether `chunk_count` is present.
+
+        The chunks that the trace allocated and that were live at the peak.
+        """
+
+    def get_unseen_bytes(self) -> int:
+        """Returns `unseen_bytes`, or its default.
+
+        The rest of the peak: memory from before the trace, or from dropped events.
+        """
+
+    def has_unseen_bytes(self) -> bool:
+        """Tells whether `unseen_bytes` is present.
+
+        The rest of the peak: memory from before the trace, or from dropped events.
+        """
+
+    def get_padding_bytes(self) -> int:
+        """Returns `padding_bytes`, or its default.
+
+        The padding at the peak, in the chunks that the trace allocates or frees.
+        """
+
+    def has_padding_bytes(self) -> bool:
+        """Tells whether `padding_bytes` is present.
+
+        The padding at the peak, in the chunks that the trace allocates or frees.
+        """
+
+    def get_fragmentation(self) -> float:
+        """Returns `fragmentation`, or its default.
+
+        (free - largest hole) / free at the peak.
+        """
+
+    def has_fragmentation(self) -> bool:
+        """Tells whether `fragmentation` is present.
+
+        (free - largest hole) / free at the peak.
+        """
+
+    def get_holders(self, index: int) -> Holder:
+        """Returns one element of `holders`.
+
+        The largest chunks at the peak, largest first.
+        """
+
+    def get_holders_list(self) -> Sequence[Holder]:
+        """Returns the elements of `holders`.
+
+        The largest chunks at the peak, largest first.
+        """
+
+    def get_holders_count(self) -> int:
+        """Returns the length of `holders`.
+
+        The largest chunks at the peak, largest first.
+        """
+
+    def get_holders_or_builder(self, index: int) -> HolderOrBuilder:
+        """Returns one element or its live builder.
+
+        The largest chunks at the peak, largest first.
+        """
+
+    def get_holders_or_builder_list(self) -> Sequence[HolderOrBuilder]:
+        """Returns elements or live builders.
+
+        The largest chunks at the peak, largest first.
+        """
+
+    def get_by_op(self, index: int) -> Share:
+        """Returns one element of `by_op`.
+
+        The ops that held the most at the peak, largest first.
+        """
+
+    def get_by_op_list(self) -> Sequence[Share]:
+        """Returns the elements of `by_op`.
+
+        The ops that held the most at the peak, largest first.
+        """
+
+    def get_by_op_count(self) -> int:
+        """Returns the length of `by_op`.
+
+        The ops that held the most at the peak, largest first.
+        """
+
+    def get_by_op_or_builder(self, index: int) -> ShareOrBuilder:
+        """Returns one element or its live builder.
+
+        The ops that held the most at the peak, largest first.
+        """
+
+    def get_by_op_or_builder_list(self) -> Sequence[ShareOrBuilder]:
+        """Returns elements or live builders.
+
+        The ops that held the most at the peak, largest first.
+        """
+
+    def get_by_shape(self, index: int) -> Share:
+        """Returns one element of `by_shape`.
+
+        The same by shape and type together.
+        """
+
+    def get_by_shape_list(self) -> Sequence[Share]:
+        """Returns the elements of `by_shape`.
+
+        The same by shape and type together.
+        """
+
+    def get_by_shape_count(self) -> int:
+        """Returns the length of `by_shape`.
+
+        The same by shape and type together.
+        """
+
+    def get_by_shape_or_builder(self, index: int) -> ShareOrBuilder:
+        """Returns one element or its live builder.
+
+        The same by shape and type together.
+        """
+
+    def get_by_shape_or_builder_list(self) -> Sequence[ShareOrBuilder]:
+        """Returns elements or live builders.
+
+        The same by shape and type together.
+        """
+
+    def get_by_data_type(self, index: int) -> Share:
+        """Returns one element of `by_data_type`.
+
+        The same by type.
+        """
+
+    def get_by_data_type_list(self) -> Sequence[Share]:
+        """Returns the elements of `by_data_type`.
+
+        The same by type.
+        """
+
+    def get_by_data_type_count(self) -> int:
+        """Returns the length of `by_data_type`.
+
+        The same by type.
+        """
+
+    def get_by_data_type_or_builder(self, index: int) -> ShareOrBuilder:
+        """Returns one element or its live builder.
+
+        The same by type.
+        """
+
+    def get_by_data_type_or_builder_list(self) -> Sequence[ShareOrBuilder]:
+        """Returns elements or live builders.
+
+        The same by type.
+        """
+
+    def get_timeline(self, index: int) -> Span:
+        """Returns one element of `timeline`.
+
+        The whole trace in up to 100 spans of equally many events.
+        """
+
+    def get_timeline_list(self) -> Sequence[Span]:
+        """Returns the elements of `timeline`.
+
+        The whole trace in up to 100 spans of equally many events.
+        """
+
+    def get_timeline_count(self) -> int:
+        """Returns the length of `timeline`.
+
+        The whole trace in up to 100 spans of equally many events.
+        """
+
+    def get_timeline_or_builder(self, index: int) -> SpanOrBuilder:
+        """Returns one element or its live builder.
+
+        The whole trace in up to 100 spans of equally many events.
+        """
+
+    def get_timeline_or_builder_list(self) -> Sequence[SpanOrBuilder]:
+        """Returns elements or live builders.
+
+        The whole trace in up to 100 spans of equally many events.
+        """
+
+    def get_step_count(self) -> int:
+        """Returns `step_count`, or its default.
+
+        How many steps the trace repeats. Absent if it does not repeat.
+        """
+
+    def has_step_count(self) -> bool:
+        """Tells whether `step_count` is present.
+
+        How many steps the trace repeats. Absent if it does not repeat.
+        """
+
+    def get_steady_growth(self, index: int) -> SteadyGrowth:
+        """Returns one element of `steady_growth`.
+
+        The ops that hold more from step to step, fastest first. It takes 5 steps to tell.
+        """
+
+    def get_steady_growth_list(self) -> Sequence[SteadyGrowth]:
+        """Returns the elements of `steady_growth`.
+
+        The ops that hold more from step to step, fastest first. It takes 5 steps to tell.
+        """
+
+    def get_steady_growth_count(self) -> int:
+        """Returns the length of `steady_growth`.
+
+        The ops that hold more from step to step, fastest first. It takes 5 steps to tell.
+        """
+
+    def get_steady_growth_or_builder(self, index: int) -> SteadyGrowthOrBuilder:
+        """Returns one element or its live builder.
+
+        The ops that hold more from step to step, fastest first. It takes 5 steps to tell.
+        """
+
+    def get_steady_growth_or_builder_list(self) -> Sequence[SteadyGrowthOrBuilder]:
+        """Returns elements or live builders.
+
+        The ops that hold more from step to step, fastest first. It takes 5 steps to tell.
+        """
+
+    def get_steps_to_limit(self) -> int:
+        """Returns `steps_to_limit`, or its default.
+
+        The most further steps that this growth leaves room for within the limit.
+        """
+
+    def has_steps_to_limit(self) -> bool:
+        """Tells whether `steps_to_limit` is present.
+
+        The most further steps that this growth leaves room for within the limit.
+        """
+
+    def get_gap_count(self) -> int:
+        """Returns `gap_count`, or its default.
+
+        At how many events the running totals jump, as when events were dropped. Absent without totals.
+        """
+
+    def has_gap_count(self) -> bool:
+        """Tells whether `gap_count` is present.
+
+        At how many events the running totals jump, as when events were dropped. Absent without totals.
+        """
+
+    def get_first_gap_event(self) -> int:
+        """Returns `first_gap_event`, or its default.
+
+        The position of the first of those events, from 0.
+        """
+
+    def has_first_gap_event(self) -> bool:
+        """Tells whether `first_gap_event` is present.
+
+        The position of the first of those events, from 0.
+        """
+
+class Usage(_runtime.Message[Usage.Builder], UsageOrBuilder):
+    """How one allocator's memory was used over a trace."""
+
+    class Builder(_runtime.Builder[Usage], UsageOrBuilder):
+        """Builds a Usage."""
+
+        def set_allocator_name(self, value: str) -> Usage.Builder:
+            """Sets `allocator_name`.
+
+            The allocator's name, such as GPU_0_bfc.
+            """
+
+        def clear_allocator_name(self) -> Usage.Builder:
+            """Resets `allocator_name`.
+
+            The allocator's name, such as GPU_0_bfc.
+            """
+
+        def set_allocator_name_bytes(self, value: bytes) -> Usage.Builder:
+            """Sets `allocator_name` from UTF-8.
+
+            The allocator's name, such as GPU_0_bfc.
+            """
+
+        def set_peak_bytes(self, value: int) -> Usage.Builder:
+            """Sets `peak_bytes`.
+
+            The most that was in use after any of the trace's events, padding included.
+            """
+
+        def clear_peak_bytes(self) -> Usage.Builder:
+            """Resets `peak_bytes`.
+
+            The most that was in use after any of the trace's events, padding included.
+            """
+
+        def set_allocation_count(self, value: int) -> Usage.Builder:
+            """Sets `allocation_count`.
+
+            The allocations in the trace.
+            """
+
+        def clear_allocation_count(self) -> Usage.Builder:
+            """Resets `allocation_count`.
+
+            The allocations in the trace.
+            """
+
+        def set_deallocation_count(self, value: int) -> Usage.Builder:
+            """Sets `deallocation_count`.
+
+            The frees in the trace.
+            """
+
+        def clear_deallocation_count(self) -> Usage.Builder:
+            """Resets `deallocation_count`.
+
+            The frees in the trace.
+            """
+
+        def set_source(self, value: str) -> Usage.Builder:
+            """Sets `source`.
+
+            The file that has the trace.
+            """
+
+        def clear_source(self) -> Usage.Builder:
+            """Resets `source`.
+
+            The file that has the trace.
+            """
+
+        def set_source_bytes(self, value: bytes) -> Usage.Builder:
+            """Sets `source` from UTF-8.
+
+            The file that has the trace.
+            """
+
+        def set_limit_bytes(self, value: int) -> Usage.Builder:
+            """Sets `limit_bytes`.
+
+            The most that the pool may grow to.
+            """
+
+        def clear_limit_bytes(self) -> Usage.Builder:
+            """Resets `limit_bytes`.
+
+            The most that the pool may grow to.
+            """
+
+        def set_peak_event(self, value: int) -> Usage.Builder:
+            """Sets `peak_event`.
+
+            The position of the first event that reached the peak, from 0.
+            """
+
+        def clear_peak_event(self) -> Usage.Builder:
+            """Resets `peak_event`.
+
+            The position of the first event that reached the peak, from 0.
+            """
+
+        def set_peak_seconds(self, value: float) -> Usage.Builder:
+            """Sets `peak_seconds`.
+
+            When that was, counted from the first event.
+            """
+
+        def clear_peak_seconds(self) -> Usage.Builder:
+            """Resets `peak_seconds`.
+
+            When that was, counted from the first event.
+            """
+
+        def set_peak_op_name(self, value: str) -> Usage.Builder:
+            """Sets `peak_op_name`.
+
+            The op whose request reached the peak.
+            """
+
+        def clear_peak_op_name(self) -> Usage.Builder:
+            """Resets `peak_op_name`.
+
+            The op whose request reached the peak.
+            """
+
+        def set_peak_op_name_bytes(self, value: bytes) -> Usage.Builder:
+            """Sets `peak_op_name` from UTF-8.
+
+            The op whose request reached the peak.
+            """
+
+        def set_duration_seconds(self, value: float) -> Usage.Builder:
+            """Sets `duration_seconds`.
+
+            From the first event to the last.
+            """
+
+        def clear_duration_seconds(self) -> Usage.Builder:
+            """Resets `duration_seconds`.
+
+            From the first event to the last.
+            """
+
+        def set_initial_bytes(self, value: int) -> Usage.Builder:
+            """Sets `initial_bytes`.
+
+            What was in use before the first event.
+            """
+
+        def clear_initial_bytes(self) -> Usage.Builder:
+            """Resets `initial_bytes`.
+
+            What was in use before the first event.
+            """
+
+        def set_final_bytes(self, value: int) -> Usage.Builder:
+            """Sets `final_bytes`.
+
+            What was in use after the last event.
+            """
+
+        def clear_final_bytes(self) -> Usage.Builder:
+            """Resets `final_bytes`.
+
+            What was in use after the last event.
+            """
+
+        def set_earlier_peak_bytes(self, value: int) -> Usage.Builder:
+            """Sets `earlier_peak_bytes`.
+
+            The most that is known to have been in use before the first event. Absent if nothing was.
+            """
+
+        def clear_earlier_peak_bytes(self) -> Usage.Builder:
+            """Resets `earlier_peak_bytes`.
+
+            The most that is known to have been in use before the first event. Absent if nothing was.
+            """
+
+        def set_lifetime_peak_bytes(self, value: int) -> Usage.Builder:
+            """Sets `lifetime_peak_bytes`.
+
+            The allocator's own peak when the trace ended, which covers the time before the trace too.
+            """
+
+        def clear_lifetime_peak_bytes(self) -> Usage.Builder:
+            """Resets `lifetime_peak_bytes`.
+
+            The allocator's own peak when the trace ended, which covers the time before the trace too.
+            """
+
+        def set_chunk_count(self, value: int) -> Usage.Builder:
+            """Sets `chunk_count`.
+
+            The chunks that the trace allocated and that were live at the peak.
+            """
+
+        def clear_chunk_count(self) -> Usage.Builder:
+            """Resets `chunk_count`.
+
+            The chunks that the trace allocated and that were live at the peak.
+            """
+
+        def set_unseen_bytes(self, value: int) -> Usage.Builder:
+            """Sets `unseen_bytes`.
+
+            The rest of the peak: memory from before the trace, or from dropped events.
+            """
+
+        def clear_unseen_bytes(self) -> Usage.Builder:
+            """Resets `unseen_bytes`.
+
+            The rest of the peak: memory from before the trace, or from dropped events.
+            """
+
+        def set_padding_bytes(self, value: int) -> Usage.Builder:
+            """Sets `padding_bytes`.
+
+            The padding at the peak, in the chunks that the trace allocates or frees.
+            """
+
+        def clear_padding_bytes(self) -> Usage.Builder:
+            """Resets `padding_bytes`.
+
+            The padding at the peak, in the chunks that the trace allocates or frees.
+            """
+
+        def set_fragmentation(self, value: float) -> Usage.Builder:
+            """Sets `fragmentation`.
+
+            (free - largest hole) / free at the peak.
+            """
+
+        def clear_fragmentation(self) -> Usage.Builder:
+            """Resets `fragmentation`.
+
+            (free - largest hole) / free at the peak.
+            """
+
+        @overload
+        def add_holders(self, value: Holder | Holder.Builder, /) -> Usage.Builder:
+            """Appends to `holders`.
+
+            The largest chunks at the peak, largest first.
+            """
+
+        @overload
+        def add_holders(self, index: int, value: Holder | Holder.Builder, /) -> Usage.Builder:
+            """Inserts into `holders`.
+
+            The largest chunks at the peak, largest first.
+            """
+
+        def add_all_holders(self, values: Iterable[Holder | Holder.Builder]) -> Usage.Builder:
+            """Appends each value to `holders`.
+
+            The largest chunks at the peak, largest first.
+            """
+
+        def set_holders(self, index: int, value: Holder | Holder.Builder) -> Usage.Builder:
+            """Replaces one element of `holders`.
+
+            The largest chunks at the peak, largest first.
+            """
+
+        def remove_holders(self, index: int) -> Usage.Builder:
+            """Removes one element of `holders`.
+
+            The largest chunks at the peak, largest first.
+            """
+
+        def clear_holders(self) -> Usage.Builder:
+            """Resets `holders`.
+
+            The largest chunks at the peak, largest first.
+            """
+
+        def add_holders_builder(self, index: int | None = None) -> Holder.Builder:
+            """Adds a live builder to `holders`.
+
+            The largest chunks at the peak, largest first.
+            """
+
+        def get_holders_builder(self, index: int) -> Holder.Builder:
+            """Returns the live builder of one element.
+
+            The largest chunks at the peak, largest first.
+            """
+
+        def get_holders_builder_list(self) -> Sequence[Holder.Builder]:
+            """Returns each element's live builder.
+
+            The largest chunks at the peak, largest first.
+            """
+
+        @overload
+        def add_by_op(self, value: Share | Share.Builder, /) -> Usage.Builder:
+            """Appends to `by_op`.
+
+            The ops that held the most at the peak, largest first.
+            """
+
+        @overload
+        def add_by_op(self, index: int, value: Share | Share.Builder, /) -> Usage.Builder:
+            """Inserts into `by_op`.
+
+            The ops that held the most at the peak, largest first.
+            """
+
+        def add_all_by_op(self, values: Iterable[Share | Share.Builder]) -> Usage.Builder:
+            """Appends each value to `by_op`.
+
+            The ops that held the most at the peak, largest first.
+            """
+
+        def set_by_op(self, index: int, value: Share | Share.Builder) -> Usage.Builder:
+            """Replaces one element of `by_op`.
+
+            The ops that held the most at the peak, largest first.
+            """
+
+        def remove_by_op(self, index: int) -> Usage.Builder:
+            """Removes one element of `by_op`.
+
+            The ops that held the most at the peak, largest first.
+            """
+
+        def clear_by_op(self) -> Usage.Builder:
+            """Resets `by_op`.
+
+            The ops that held the most at the peak, largest first.
+            """
+
+        def add_by_op_builder(self, index: int | None = None) -> Share.Builder:
+            """Adds a live builder to `by_op`.
+
+            The ops that held the most at the peak, largest first.
+            """
+
+        def get_by_op_builder(self, index: int) -> Share.Builder:
+            """Returns the live builder of one element.
+
+            The ops that held the most at the peak, largest first.
+            """
+
+        def get_by_op_builder_list(self) -> Sequence[Share.Builder]:
+            """Returns each element's live builder.
+
+            The ops that held the most at the peak, largest first.
+            """
+
+        @overload
+        def add_by_shape(self, value: Share | Share.Builder, /) -> Usage.Builder:
+            """Appends to `by_shape`.
+
+            The same by shape and type together.
+            """
+
+        @overload
+        def add_by_shape(self, index: int, value: Share | Share.Builder, /) -> Usage.Builder:
+            """Inserts into `by_shape`.
+
+            The same by shape and type together.
+            """
+
+        def add_all_by_shape(self, values: Iterable[Share | Share.Builder]) -> Usage.Builder:
+            """Appends each value to `by_shape`.
+
+            The same by shape and type together.
+            """
+
+        def set_by_shape(self, index: int, value: Share | Share.Builder) -> Usage.Builder:
+            """Replaces one element of `by_shape`.
+
+            The same by shape and type together.
+            """
+
+        def remove_by_shape(self, index: int) -> Usage.Builder:
+            """Removes one element of `by_shape`.
+
+            The same by shape and type together.
+            """
+
+        def clear_by_shape(self) -> Usage.Builder:
+            """Resets `by_shape`.
+
+            The same by shape and type together.
+            """
+
+        def add_by_shape_builder(self, index: int | None = None) -> Share.Builder:
+            """Adds a live builder to `by_shape`.
+
+            The same by shape and type together.
+            """
+
+        def get_by_shape_builder(self, index: int) -> Share.Builder:
+            """Returns the live builder of one element.
+
+            The same by shape and type together.
+            """
+
+        def get_by_shape_builder_list(self) -> Sequence[Share.Builder]:
+            """Returns each element's live builder.
+
+            The same by shape and type together.
+            """
+
+        @overload
+        def add_by_data_type(self, value: Share | Share.Builder, /) -> Usage.Builder:
+            """Appends to `by_data_type`.
+
+            The same by type.
+            """
+
+        @overload
+        def add_by_data_type(self, index: int, value: Share | Share.Builder, /) -> Usage.Builder:
+            """Inserts into `by_data_type`.
+
+            The same by type.
+            """
+
+        def add_all_by_data_type(self, values: Iterable[Share | Share.Builder]) -> Usage.Builder:
+            """Appends each value to `by_data_type`.
+
+            The same by type.
+            """
+
+        def set_by_data_type(self, index: int, value: Share | Share.Builder) -> Usage.Builder:
+            """Replaces one element of `by_data_type`.
+
+            The same by type.
+            """
+
+        def remove_by_data_type(self, index: int) -> Usage.Builder:
+            """Removes one element of `by_data_type`.
+
+            The same by type.
+            """
+
+        def clear_by_data_type(self) -> Usage.Builder:
+            """Resets `by_data_type`.
+
+            The same by type.
+            """
+
+        def add_by_data_type_builder(self, index: int | None = None) -> Share.Builder:
+            """Adds a live builder to `by_data_type`.
+
+            The same by type.
+            """
+
+        def get_by_data_type_builder(self, index: int) -> Share.Builder:
+            """Returns the live builder of one element.
+
+            The same by type.
+            """
+
+        def get_by_data_type_builder_list(self) -> Sequence[Share.Builder]:
+            """Returns each element's live builder.
+
+            The same by type.
+            """
+
+        @overload
+        def add_timeline(self, value: Span | Span.Builder, /) -> Usage.Builder:
+            """Appends to `timeline`.
+
+            The whole trace in up to 100 spans of equally many events.
+            """
+
+        @overload
+        def add_timeline(self, index: int, value: Span | Span.Builder, /) -> Usage.Builder:
+            """Inserts into `timeline`.
+
+            The whole trace in up to 100 spans of equally many events.
+            """
+
+        def add_all_timeline(self, values: Iterable[Span | Span.Builder]) -> Usage.Builder:
+            """Appends each value to `timeline`.
+
+            The whole trace in up to 100 spans of equally many events.
+            """
+
+        def set_timeline(self, index: int, value: Span | Span.Builder) -> Usage.Builder:
+            """Replaces one element of `timeline`.
+
+            The whole trace in up to 100 spans of equally many events.
+            """
+
+        def remove_timeline(self, index: int) -> Usage.Builder:
+            """Removes one element of `timeline`.
+
+            The whole trace in up to 100 spans of equally many events.
+            """
+
+        def clear_timeline(self) -> Usage.Builder:
+            """Resets `timeline`.
+
+            The whole trace in up to 100 spans of equally many events.
+            """
+
+        def add_timeline_builder(self, index: int | None = None) -> Span.Builder:
+            """Adds a live builder to `timeline`.
+
+            The whole trace in up to 100 spans of equally many events.
+            """
+
+        def get_timeline_builder(self, index: int) -> Span.Builder:
+            """Returns the live builder of one element.
+
+            The whole trace in up to 100 spans of equally many events.
+            """
+
+        def get_timeline_builder_list(self) -> Sequence[Span.Builder]:
+            """Returns each element's live builder.
+
+            The whole trace in up to 100 spans of equally many events.
+            """
+
+        def set_step_count(self, value: int) -> Usage.Builder:
+            """Sets `step_count`.
+
+            How many steps the trace repeats. Absent if it does not repeat.
+            """
+
+        def clear_step_count(self) -> Usage.Builder:
+            """Resets `step_count`.
+
+            How many steps the trace repeats. Absent if it does not repeat.
+            """
+
+        @overload
+        def add_steady_growth(self, value: SteadyGrowth | SteadyGrowth.Builder, /) -> Usage.Builder:
+            """Appends to `steady_growth`.
+
+            The ops that hold more from step to step, fastest first. It takes 5 steps to tell.
+            """
+
+        @overload
+        def add_steady_growth(
+            self,
+            index: int,
+            value: SteadyGrowth | SteadyGrowth.Builder,
+            /,
+        ) -> Usage.Builder:
+            """Inserts into `steady_growth`.
+
+            The ops that hold more from step to step, fastest first. It takes 5 steps to tell.
+            """
+
+        def add_all_steady_growth(
+            self,
+            values: Iterable[SteadyGrowth | SteadyGrowth.Builder],
+        ) -> Usage.Builder:
+            """Appends each value to `steady_growth`.
+
+            The ops that hold more from step to step, fastest first. It takes 5 steps to tell.
+            """
+
+        def set_steady_growth(self, index: int, value: SteadyGrowth | SteadyGrowth.Builder) -> Usage.Builder:
+            """Replaces one element of `steady_growth`.
+
+            The ops that hold more from step to step, fastest first. It takes 5 steps to tell.
+            """
+
+        def remove_steady_growth(self, index: int) -> Usage.Builder:
+            """Removes one element of `steady_growth`.
+
+            The ops that hold more from step to step, fastest first. It takes 5 steps to tell.
+            """
+
+        def clear_steady_growth(self) -> Usage.Builder:
+            """Resets `steady_growth`.
+
+            The ops that hold more from step to step, fastest first. It takes 5 steps to tell.
+            """
+
+        def add_steady_growth_builder(self, index: int | None = None) -> SteadyGrowth.Builder:
+            """Adds a live builder to `steady_growth`.
+
+            The ops that hold more from step to step, fastest first. It takes 5 steps to tell.
+            """
+
+        def get_steady_growth_builder(self, index: int) -> SteadyGrowth.Builder:
+            """Returns the live builder of one element.
+
+            The ops that hold more from step to step, fastest first. It takes 5 steps to tell.
+            """
+
+        def get_steady_growth_builder_list(self) -> Sequence[SteadyGrowth.Builder]:
+            """Returns each element's live builder.
+
+            The ops that hold more from step to step, fastest first. It takes 5 steps to tell.
+            """
+
+        def set_steps_to_limit(self, value: int) -> Usage.Builder:
+            """Sets `steps_to_limit`.
+
+            The most further steps that this growth leaves room for within the limit.
+            """
+
+        def clear_steps_to_limit(self) -> Usage.Builder:
+            """Resets `steps_to_limit`.
+
+            The most further steps that this growth leaves room for within the limit.
+            """
+
+        def set_gap_count(self, value: int) -> Usage.Builder:
+            """Sets `gap_count`.
+
+            At how many events the running totals jump, as when events were dropped. Absent without
+            totals.
+            """
+
+        def clear_gap_count(self) -> Usage.Builder:
+            """Resets `gap_count`.
+
+            At how many events the running totals jump, as when events were dropped. Absent without
+            totals.
+            """
+
+        def set_first_gap_event(self, value: int) -> Usage.Builder:
+            """Sets `first_gap_event`.
+
+            The position of the first of those events, from 0.
+            """
+
+        def clear_first_gap_event(self) -> Usage.Builder:
+            """Resets `first_gap_event`.
+
+            The position of the first of those events, from 0.
+            """
+
+@runtime_checkable
+class ShareOrBuilder(_runtime.MessageOrBuilder, Protocol):
+    """What can be read from both a Share and its Builder."""
+
+    def get_default_instance_for_type(self) -> Share:
+        """Returns the empty message."""
+
+    @property
+    def size_bytes(self) -> int | None:
+        """Their sizes added up, padding included."""
+
+    @property
+    def chunk_count(self) -> int | None:
+        """How many there are."""
+
+    @property
+    def op_name(self) -> str | None:
+        """The op that asked for them."""
+
+    @property
+    def shape(self) -> str | None:
+        """Their shape."""
+
+    @property
+    def data_type(self) -> str | None:
+        """Their type."""
+
+    def get_size_bytes(self) -> int:
+        """Returns `size_bytes`, or its default.
+
+        Their sizes added up, padding included.
+        """
+
+    def has_size_bytes(self) -> bool:
+        """Tells whether `size_bytes` is present.
+
+        Their sizes added up, padding included.
+        """
+
+    def get_chunk_count(self) -> int:
+        """Returns `chunk_count`, or its default.
+
+        How many there are.
+        """
+
+    def has_chunk_count(self) -> bool:
+        """Tells whether `chunk_count` is present.
+
+        How many there are.
+        """
+
+    def get_op_name(self) -> str:
+        """Returns `op_name`, or its default.
+
+        The op that asked for them.
+        """
+
+    def has_op_name(self) -> bool:
+        """Tells whether `op_name` is present.
+
+        The op that asked for them.
+        """
+
+    def get_op_name_bytes(self) -> bytes:
+        """Returns `op_name` in UTF-8.
+
+        The op that asked for them.
+        """
+
+    def get_shape(self) -> str:
+        """Returns `shape`, or its default.
+
+        Their shape.
+        """
+
+    def has_shape(self) -> bool:
+        """Tells whether `shape` is present.
+
+        Their shape.
+        """
+
+    def get_shape_bytes(self) -> bytes:
+        """Returns `shape` in UTF-8.
+
+        Their shape.
+        """
+
+    def get_data_type(self) -> str:
+        """Returns `data_type`, or its default.
+
+        Their type.
+        """
+
+    def has_data_type(self) -> bool:
+        """Tells whether `data_type` is present.
+
+        Their type.
+        """
+
+    def get_data_type_bytes(self) -> bytes:
+        """Returns `data_type` in UTF-8.
+
+        Their type.
+        """
+
+class Share(_runtime.Message[Share.Builder], ShareOrBuilder):
+    """Used chunks that have a label in common. Those whose label is not recorded make up one share without
+    it.
+    """
+
+    class Builder(_runtime.Builder[Share], ShareOrBuilder):
+        """Builds a Share."""
+
+        def set_size_bytes(self, value: int) -> Share.Builder:
+            """Sets `size_bytes`.
+
+            Their sizes added up, padding included.
+            """
+
+        def clear_size_bytes(self) -> Share.Builder:
+            """Resets `size_bytes`.
+
+            Their sizes added up, padding included.
+            """
+
+        def set_chunk_count(self, value: int) -> Share.Builder:
+            """Sets `chunk_count`.
+
+            How many there are.
+            """
+
+        def clear_chunk_count(self) -> Share.Builder:
+            """Resets `chunk_count`.
+
+            How many there are.
+            """
+
+        def set_op_name(self, value: str) -> Share.Builder:
+            """Sets `op_name`.
+
+            The op that asked for them.
+            """
+
+        def clear_op_name(self) -> Share.Builder:
+            """Resets `op_name`.
+
+            The op that asked for them.
+            """
+
+        def set_op_name_bytes(self, value: bytes) -> Share.Builder:
+            """Sets `op_name` from UTF-8.
+
+            The op that asked for them.
+            """
+
+        def set_shape(self, value: str) -> Share.Builder:
+            """Sets `shape`.
+
+            Their shape.
+            """
+
+        def clear_shape(self) -> Share.Builder:
+            """Resets `shape`.
+
+            Their shape.
+            """
+
+        def set_shape_bytes(self, value: bytes) -> Share.Builder:
+            """Sets `shape` from UTF-8.
+
+            Their shape.
+            """
+
+        def set_data_type(self, value: str) -> Share.Builder:
+            """Sets `data_type`.
+
+            Their type.
+            """
+
+        def clear_data_type(self) -> Share.Builder:
+            """Resets `data_type`.
+
+            Their type.
+            """
+
+        def set_data_type_bytes(self, value: bytes) -> Share.Builder:
+            """Sets `data_type` from UTF-8.
+
+            Their type.
+            """
+
+@runtime_checkable
+class SpanOrBuilder(_runtime.MessageOrBuilder, Protocol):
+    """What can be read from both a Span and its Builder."""
+
+    def get_default_instance_for_type(self) -> Span:
+        """Returns the empty message."""
+
+    @property
+    def first_event(self) -> int | None:
+        """The position of the first, from 0."""
+
+    @property
+    def start_seconds(self) -> float | None:
+        """When that was, counted from the trace's first event."""
+
+    @property
+    def least_bytes(self) -> int | None:
+        """The least in use."""
+
+    @property
+    def most_bytes(self) -> int | None:
+        """The most in use."""
+
+    @property
+    def most_padding_bytes(self) -> int | None:
+        """The most padding."""
+
+    @property
+    def most_fragmentation(self) -> float | None:
+        """The highest fragmentation."""
+
+    def get_first_event(self) -> int:
+        """Returns `first_event`, or its default.
+
+        The position of the first, from 0.
+        """
+
+    def has_first_event(self) -> bool:
+        """Tells whether `first_event` is present.
+
+        The position of the first, from 0.
+        """
+
+    def get_start_seconds(self) -> float:
+        """Returns `start_seconds`, or its default.
+
+        When that was, counted from the trace's first event.
+        """
+
+    def has_start_seconds(self) -> bool:
+        """Tells whether `start_seconds` is present.
+
+        When that was, counted from the trace's first event.
+        """
+
+    def get_least_bytes(self) -> int:
+        """Returns `least_bytes`, or its default.
+
+        The least in use.
+        """
+
+    def has_least_bytes(self) -> bool:
+        """Tells whether `least_bytes` is present.
+
+        The least in use.
+        """
+
+    def get_most_bytes(self) -> int:
+        """Returns `most_bytes`, or its default.
+
+        The most in use.
+        """
+
+    def has_most_bytes(self) -> bool:
+        """Tells whether `most_bytes` is present.
+
+        The most in use.
+        """
+
+    def get_most_padding_bytes(self) -> int:
+        """Returns `most_padding_bytes`, or its default.
+
+        The most padding.
+        """
+
+    def has_most_padding_bytes(self) -> bool:
+        """Tells whether `most_padding_bytes` is present.
+
+        The most padding.
+        """
+
+    def get_most_fragmentation(self) -> float:
+        """Returns `most_fragmentation`, or its default.
+
+        The highest fragmentation.
+        """
+
+    def has_most_fragmentation(self) -> bool:
+        """Tells whether `most_fragmentation` is present.
+
+        The highest fragmentation.
+        """
+
+class Span(_runtime.Message[Span.Builder], SpanOrBuilder):
+    """Consecutive events of a trace, with the extremes over all of them."""
+
+    class Builder(_runtime.Builder[Span], SpanOrBuilder):
+        """Builds a Span."""
+
+        def set_first_event(self, value: int) -> Span.Builder:
+            """Sets `first_event`.
+
+            The position of the first, from 0.
+            """
+
+        def clear_first_event(self) -> Span.Builder:
+            """Resets `first_event`.
+
+            The position of the first, from 0.
+            """
+
+        def set_start_seconds(self, value: float) -> Span.Builder:
+            """Sets `start_seconds`.
+
+            When that was, counted from the trace's first event.
+            """
+
+        def clear_start_seconds(self) -> Span.Builder:
+            """Resets `start_seconds`.
+
+            When that was, counted from the trace's first event.
+            """
+
+        def set_least_bytes(self, value: int) -> Span.Builder:
+            """Sets `least_bytes`.
+
+            The least in use.
+            """
+
+        def clear_least_bytes(self) -> Span.Builder:
+            """Resets `least_bytes`.
+
+            The least in use.
+            """
+
+        def set_most_bytes(self, value: int) -> Span.Builder:
+            """Sets `most_bytes`.
+
+            The most in use.
+            """
+
+        def clear_most_bytes(self) -> Span.Builder:
+            """Resets `most_bytes`.
+
+            The most in use.
+            """
+
+        def set_most_padding_bytes(self, value: int) -> Span.Builder:
+            """Sets `most_padding_bytes`.
+
+            The most padding.
+            """
+
+        def clear_most_padding_bytes(self) -> Span.Builder:
+            """Resets `most_padding_bytes`.
+
+            The most padding.
+            """
+
+        def set_most_fragmentation(self, value: float) -> Span.Builder:
+            """Sets `most_fragmentation`.
+
+            The highest fragmentation.
+            """
+
+        def clear_most_fragmentation(self) -> Span.Builder:
+            """Resets `most_fragmentation`.
+
+            The highest fragmentation.
+            """
+
+@runtime_checkable
+class SteadyGrowthOrBuilder(_runtime.MessageOrBuilder, Protocol):
+    """What can be read from both a SteadyGrowth and its Builder."""
+
+    def get_default_instance_for_type(self) -> SteadyGrowth:
+        """Returns the empty message."""
+
+    @property
+    def op_name(self) -> str | None:
+        """The op that asked for the memory. Absent if that is not recorded."""
+
+    @property
+    def bytes_per_step(self) -> int | None:
+        """How fast it grows."""
+
+    @property
+    def total_bytes(self) -> int | None:
+        """How much it grew over the steps that were measured."""
+
+    @property
+    def chunk_count(self) -> int | None:
+        """How many more chunks it held after them; 0 if it is one tensor that gets larger."""
+
+    @property
+    def step_count(self) -> int | None:
+        """How many steps were measured."""
+
+    @property
+    def requested_bytes(self) -> int | None:
+        """The request that accounts for the most."""
+
+    @property
+    def shape(self) -> str | None:
+        """That tensor's shape."""
+
+    @property
+    def data_type(self) -> str | None:
+        """That tensor's type."""
+
+    def get_op_name(self) -> str:
+        """Returns `op_name`, or its default.
+
+        The op that asked for the memory. Absent if that is not recorded.
+        """
+
+    def has_op_name(self) -> bool:
+        """Tells whether `op_name` is present.
+
+        The op that asked for the memory. Absent if that is not recorded.
+        """
+
+    def get_op_name_bytes(self) -> bytes:
+        """Returns `op_name` in UTF-8.
+
+        The op that asked for the memory. Absent if that is not recorded.
+        """
+
+    def get_bytes_per_step(self) -> int:
+        """Returns `bytes_per_step`, or its default.
+
+        How fast it grows.
+        """
+
+    def has_bytes_per_step(self) -> bool:
+        """Tells whether `bytes_per_step` is present.
+
+        How fast it grows.
+        """
+
+    def get_total_bytes(self) -> int:
+        """Returns `total_bytes`, or its default.
+
+        How much it grew over the steps that were measured.
+        """
+
+    def has_total_bytes(self) -> bool:
+        """Tells whether `total_bytes` is present.
+
+        How much it grew over the steps that were measured.
+        """
+
+    def get_chunk_count(self) -> int:
+        """Returns `chunk_count`, or its default.
+
+        How many more chunks it held after them; 0 if it is one tensor that gets larger.
+        """
+
+    def has_chunk_count(self) -> bool:
+        """Tells whether `chunk_count` is present.
+
+        How many more chunks it held after them; 0 if it is one tensor that gets larger.
+        """
+
+    def get_step_count(self) -> int:
+        """Returns `step_count`, or its default.
+
+        How many steps were measured.
+        """
+
+    def has_step_count(self) -> bool:
+        """Tells whether `step_count` is present.
+
+        How many steps were measured.
+        """
+
+    def get_requested_bytes(self) -> int:
+        """Returns `requested_bytes`, or its default.
+
+        The request that accounts for the most.
+        """
+
+    def has_requested_bytes(self) -> bool:
+        """Tells whether `requested_bytes` is present.
+
+        The request that accounts for the most.
+        """
+
+    def get_shape(self) -> str:
+        """Returns `shape`, or its default.
+
+        That tensor's shape.
+        """
+
+    def has_shape(self) -> bool:
+        """Tells whether `shape` is present.
+
+        That tensor's shape.
+        """
+
+    def get_shape_bytes(self) -> bytes:
+        """Returns `shape` in UTF-8.
+
+        That tensor's shape.
+        """
+
+    def get_data_type(self) -> str:
+        """Returns `data_type`, or its default.
+
+        That tensor's type.
+        """
+
+    def has_data_type(self) -> bool:
+        """Tells whether `data_type` is present.
+
+        That tensor's type.
+        """
+
+    def get_data_type_bytes(self) -> bytes:
+        """Returns `data_type` in UTF-8.
+
+        That tensor's type.
+        """
+
+class SteadyGrowth(_runtime.Message[SteadyGrowth.Builder], SteadyGrowthOrBuilder):
+    """An op that holds more and more from step to step, which suggests a leak. The sizes leave out
+    padding.
+    """
+
+    class Builder(_runtime.Builder[SteadyGrowth], SteadyGrowthOrBuilder):
+        """Builds a SteadyGrowth."""
+
+        def set_op_name(self, value: str) -> SteadyGrowth.Builder:
+            """Sets `op_name`.
+
+            The op that asked for the memory. Absent if that is not recorded.
+            """
+
+        def clear_op_name(self) -> SteadyGrowth.Builder:
+            """Resets `op_name`.
+
+            The op that asked for the memory. Absent if that is not recorded.
+            """
+
+        def set_op_name_bytes(self, value: bytes) -> SteadyGrowth.Builder:
+            """Sets `op_name` from UTF-8.
+
+            The op that asked for the memory. Absent if that is not recorded.
+            """
+
+        def set_bytes_per_step(self, value: int) -> SteadyGrowth.Builder:
+            """Sets `bytes_per_step`.
+
+            How fast it grows.
+            """
+
+        def clear_bytes_per_step(self) -> SteadyGrowth.Builder:
+            """Resets `bytes_per_step`.
+
+            How fast it grows.
+            """
+
+        def set_total_bytes(self, value: int) -> SteadyGrowth.Builder:
+            """Sets `total_bytes`.
+
+            How much it grew over the steps that were measured.
+            """
+
+        def clear_total_bytes(self) -> SteadyGrowth.Builder:
+            """Resets `total_bytes`.
+
+            How much it grew over the steps that were measured.
+            """
+
+        def set_chunk_count(self, value: int) -> SteadyGrowth.Builder:
+            """Sets `chunk_count`.
+
+            How many more chunks it held after them; 0 if it is one tensor that gets larger.
+            """
+
+        def clear_chunk_count(self) -> SteadyGrowth.Builder:
+            """Resets `chunk_count`.
+
+            How many more chunks it held after them; 0 if it is one tensor that gets larger.
+            """
+
+        def set_step_count(self, value: int) -> SteadyGrowth.Builder:
+            """Sets `step_count`.
+
+            How many steps were measured.
+            """
+
+        def clear_step_count(self) -> SteadyGrowth.Builder:
+            """Resets `step_count`.
+
+            How many steps were measured.
+            """
+
+        def set_requested_bytes(self, value: int) -> SteadyGrowth.Builder:
+            """Sets `requested_bytes`.
+
+            The request that accounts for the most.
+            """
+
+        def clear_requested_bytes(self) -> SteadyGrowth.Builder:
+            """Resets `requested_bytes`.
+
+            The request that accounts for the most.
+            """
+
+        def set_shape(self, value: str) -> SteadyGrowth.Builder:
+            """Sets `shape`.
+
+            That tensor's shape.
+            """
+
+        def clear_shape(self) -> SteadyGrowth.Builder:
+            """Resets `shape`.
+
+            That tensor's shape.
+            """
+
+        def set_shape_bytes(self, value: bytes) -> SteadyGrowth.Builder:
+            """Sets `shape` from UTF-8.
+
+            That tensor's shape.
+            """
+
+        def set_data_type(self, value: str) -> SteadyGrowth.Builder:
+            """Sets `data_type`.
+
+            That tensor's type.
+            """
+
+        def clear_data_type(self) -> SteadyGrowth.Builder:
+            """Resets `data_type`.
+
+            That tensor's type.
+            """
+
+        def set_data_type_bytes(self, value: bytes) -> SteadyGrowth.Builder:
+            """Sets `data_type` from UTF-8.
+
+            That tensor's type.
+            """
+
+@runtime_checkable
+class DiffOrBuilder(_runtime.MessageOrBuilder, Protocol):
+    """What can be read from both a Diff and its Builder."""
+
+    def get_default_instance_for_type(self) -> Diff:
+        """Returns the empty message."""
+
+    @property
+    def before(self) -> DiffSide:
+        """The first argument."""
+
+    @property
+    def after(self) -> DiffSide:
+        """The second argument."""
+
+    @property
+    def growth_bytes(self) -> int | None:
+        """How much more is in use afterwards; negative if it is less."""
+
+    @property
+    def by_size_class(self) -> Sequence[Change]:
+        """From the class that grew most to the one that shrank most."""
+
+    @property
+    def by_op(self) -> Sequence[Change]:
+        """The same by op, up to 500 in each direction. Empty unless both sides name their ops."""
+
+    @property
+    def steady_growth(self) -> Sequence[SteadyGrowth]:
+        """What grows from step to step within the second argument, if that is a trace."""
+
+    @property
+    def is_by_request(self) -> bool | None:
+        """Whether a chunk is classed by its rounded request, which both sides must record, or by its size."""
+
+    def get_before(self) -> DiffSide:
+        """Returns `before`, or its default.
+
+        The first argument.
+        """
+
+    def has_before(self) -> bool:
+        """Tells whether `before` is present.
+
+        The first argument.
+        """
+
+    def get_before_or_builder(self) -> DiffSideOrBuilder:
+        """Returns the live builder of `before`, else its value.
+
+        The first argument.
+        """
+
+    def get_after(self) -> DiffSide:
+        """Returns `after`, or its default.
+
+        The second argument.
+        """
+
+    def has_after(self) -> bool:
+        """Tells whether `after` is present.
+
+        The second argument.
+        """
+
+    def get_after_or_builder(self) -> DiffSideOrBuilder:
+        """Returns the live builder of `after`, else its value.
+
+        The second argument.
+        """
+
+    def get_growth_bytes(self) -> int:
+        """Returns `growth_bytes`, or its default.
+
+        How much more is in use afterwards; negative if it is less.
+        """
+
+    def has_growth_bytes(self) -> bool:
+        """Tells whether `growth_bytes` is present.
+
+        How much more is in use afterwards; negative if it is less.
+        """
+
+    def get_by_size_class(self, index: int) -> Change:
+        """Returns one element of `by_size_class`.
+
+        From the class that grew most to the one that shrank most.
+        """
+
+    def get_by_size_class_list(self) -> Sequence[Change]:
+        """Returns the elements of `by_size_class`.
+
+        From the class that grew most to the one that shrank most.
+        """
+
+    def get_by_size_class_count(self) -> int:
+        """Returns the length of `by_size_class`.
+
+        From the class that grew most to the one that shrank most.
+        """
+
+    def get_by_size_class_or_builder(self, index: int) -> ChangeOrBuilder:
+        """Returns one element or its live builder.
+
+        From the class that grew most to the one that shrank most.
+        """
+
+    def get_by_size_class_or_builder_list(self) -> Sequence[ChangeOrBuilder]:
+        """Returns elements or live builders.
+
+        From the class that grew most to the one that shrank most.
+        """
+
+    def get_by_op(self, index: int) -> Change:
+        """Returns one element of `by_op`.
+
+        The same by op, up to 500 in each direction. Empty unless both sides name their ops.
+        """
+
+    def get_by_op_list(self) -> Sequence[Change]:
+        """Returns the elements of `by_op`.
+
+        The same by op, up to 500 in each direction. Empty unless both sides name their ops.
+        """
+
+    def get_by_op_count(self) -> int:
+        """Returns the length of `by_op`.
+
+        The same by op, up to 500 in each direction. Empty unless both sides name their ops.
+        """
+
+    def get_by_op_or_builder(self, index: int) -> ChangeOrBuilder:
+        """Returns one element or its live builder.
+
+        The same by op, up to 500 in each direction. Empty unless both sides name their ops.
+        """
+
+    def get_by_op_or_builder_list(self) -> Sequence[ChangeOrBuilder]:
+        """Returns elements or live builders.
+
+        The same by op, up to 500 in each direction. Empty unless both sides name their ops.
+        """
+
+    def get_steady_growth(self, index: int) -> SteadyGrowth:
+        """Returns one element of `steady_growth`.
+
+        What grows from step to step within the second argument, if that is a trace.
+        """
+
+    def get_steady_growth_list(self) -> Sequence[SteadyGrowth]:
+        """Returns the elements of `steady_growth`.
+
+        What grows from step to step within the second argument, if that is a trace.
+        """
+
+    def get_steady_growth_count(self) -> int:
+        """Returns the length of `steady_growth`.
+
+        What grows from step to step within the second argument, if that is a trace.
+        """
+
+    def get_steady_growth_or_builder(self, index: int) -> SteadyGrowthOrBuilder:
+        """Returns one element or its live builder.
+
+        What grows from step to step within the second argument, if that is a trace.
+        """
+
+    def get_steady_growth_or_builder_list(self) -> Sequence[SteadyGrowthOrBuilder]:
+        """Returns elements or live builders.
+
+        What grows from step to step within the second argument, if that is a trace.
+        """
+
+    def get_is_by_request(self) -> bool:
+        """Returns `is_by_request`, or its default.
+
+        Whether a chunk is classed by its rounded request, which both sides must record, or by its size.
+        """
+
+    def has_is_by_request(self) -> bool:
+        """Tells whether `is_by_request` is present.
+
+        Whether a chunk is classed by its rounded request, which both sides must record, or by its size.
+        """
+
+class Diff(_runtime.Message[Diff.Builder], DiffOrBuilder):
+    """What grew between two moments."""
+
+    class Builder(_runtime.Builder[Diff], DiffOrBuilder):
+        """Builds a Diff."""
+
+        def set_before(self, value: DiffSide | DiffSide.Builder) -> Diff.Builder:
+            """Sets `before`.
+
+            The first argument.
+            """
+
+        def clear_before(self) -> Diff.Builder:
+            """Resets `before`.
+
+            The first argument.
+            """
+
+        def merge_before(self, value: DiffSide | DiffSide.Builder) -> Diff.Builder:
+            """Merges a message into `before`.
+
+            The first argument.
+            """
+
+        def get_before_builder(self) -> DiffSide.Builder:
+            """Makes `before` present and returns its live builder.
+
+            The first argument.
+            """
+
+        def set_after(self, value: DiffSide | DiffSide.Builder) -> Diff.Builder:
+            """Sets `after`.
+
+            The second argument.
+            """
+
+        def clear_after(self) -> Diff.Builder:
+            """Resets `after`.
+
+            The second argument.
+            """
+
+        def merge_after(self, value: DiffSide | DiffSide.Builder) -> Diff.Builder:
+            """Merges a message into `after`.
+
+            The second argument.
+            """
+
+        def get_after_builder(self) -> DiffSide.Builder:
+            """Makes `after` present and returns its live builder.
+
+            The second argument.
+            """
+
+        def set_growth_bytes(self, value: int) -> Diff.Builder:
+            """Sets `growth_bytes`.
+
+            How much more is in use afterwards; negative if it is less.
+            """
+
+        def clear_growth_bytes(self) -> Diff.Builder:
+            """Resets `growth_bytes`.
+
+            How much more is in use afterwards; negative if it is less.
+            """
+
+        @overload
+        def add_by_size_class(self, value: Change | Change.Builder, /) -> Diff.Builder:
+            """Appends to `by_size_class`.
+
+            From the class that grew most to the one that shrank most.
+            """
+
+        @overload
+        def add_by_size_class(self, index: int, value: Change | Change.Builder, /) -> Diff.Builder:
+            """Inserts into `by_size_class`.
+
+            From the class that grew most to the one that shrank most.
+            """
+
+        def add_all_by_size_class(self, values: Iterable[Change | Change.Builder]) -> Diff.Builder:
+            """Appends each value to `by_size_class`.
+
+            From the class that grew most to the one that shrank most.
+            """
+
+        def set_by_size_class(self, index: int, value: Change | Change.Builder) -> Diff.Builder:
+            """Replaces one element of `by_size_class`.
+
+            From the class that grew most to the one that shrank most.
+            """
+
+        def remove_by_size_class(self, index: int) -> Diff.Builder:
+            """Removes one element of `by_size_class`.
+
+            From the class that grew most to the one that shrank most.
+            """
+
+        def clear_by_size_class(self) -> Diff.Builder:
+            """Resets `by_size_class`.
+
+            From the class that grew most to the one that shrank most.
+            """
+
+        def add_by_size_class_builder(self, index: int | None = None) -> Change.Builder:
+            """Adds a live builder to `by_size_class`.
+
+            From the class that grew most to the one that shrank most.
+            """
+
+        def get_by_size_class_builder(self, index: int) -> Change.Builder:
+            """Returns the live builder of one element.
+
+            From the class that grew most to the one that shrank most.
+            """
+
+        def get_by_size_class_builder_list(self) -> Sequence[Change.Builder]:
+            """Returns each element's live builder.
+
+            From the class that grew most to the one that shrank most.
+            """
+
+        @overload
+        def add_by_op(self, value: Change | Change.Builder, /) -> Diff.Builder:
+            """Appends to `by_op`.
+
+            The same by op, up to 500 in each direction. Empty unless both sides name their ops.
+            """
+
+        @overload
+        def add_by_op(self, index: int, value: Change | Change.Builder, /) -> Diff.Builder:
+            """Inserts into `by_op`.
+
+            The same by op, up to 500 in each direction. Empty unless both sides name their ops.
+            """
+
+        def add_all_by_op(self, values: Iterable[Change | Change.Builder]) -> Diff.Builder:
+            """Appends each value to `by_op`.
+
+            The same by op, up to 500 in each direction. Empty unless both sides name their ops.
+            """
+
+        def set_by_op(self, index: int, value: Change | Change.Builder) -> Diff.Builder:
+            """Replaces one element of `by_op`.
+
+            The same by op, up to 500 in each direction. Empty unless both sides name their ops.
+            """
+
+        def remove_by_op(self, index: int) -> Diff.Builder:
+            """Removes one element of `by_op`.
+
+            The same by op, up to 500 in each direction. Empty unless both sides name their ops.
+            """
+
+        def clear_by_op(self) -> Diff.Builder:
+            """Resets `by_op`.
+
+            The same by op, up to 500 in each direction. Empty unless both sides name their ops.
+            """
+
+        def add_by_op_builder(self, index: int | None = None) -> Change.Builder:
+            """Adds a live builder to `by_op`.
+
+            The same by op, up to 500 in each direction. Empty unless both sides name their ops.
+            """
+
+        def get_by_op_builder(self, index: int) -> Change.Builder:
+            """Returns the live builder of one element.
+
+            The same by op, up to 500 in each direction. Empty unless both sides name their ops.
+            """
+
+        def get_by_op_builder_list(self) -> Sequence[Change.Builder]:
+            """Returns each element's live builder.
+
+            The same by op, up to 500 in each direction. Empty unless both sides name their ops.
+            """
+
+        @overload
+        def add_steady_growth(self, value: SteadyGrowth | SteadyGrowth.Builder, /) -> Diff.Builder:
+            """Appends to `steady_growth`.
+
+            What grows from step to step within the second argument, if that is a trace.
+            """
+
+        @overload
+        def add_steady_growth(
+            self,
+            index: int,
+            value: SteadyGrowth | SteadyGrowth.Builder,
+            /,
+        ) -> Diff.Builder:
+            """Inserts into `steady_growth`.
+
+            What grows from step to step within the second argument, if that is a trace.
+            """
+
+        def add_all_steady_growth(
+            self,
+            values: Iterable[SteadyGrowth | SteadyGrowth.Builder],
+        ) -> Diff.Builder:
+            """Appends each value to `steady_growth`.
+
+            What grows from step to step within the second argument, if that is a trace.
+            """
+
+        def set_steady_growth(self, index: int, value: SteadyGrowth | SteadyGrowth.Builder) -> Diff.Builder:
+            """Replaces one element of `steady_growth`.
+
+            What grows from step to step within the second argument, if that is a trace.
+            """
+
+        def remove_steady_growth(self, index: int) -> Diff.Builder:
+            """Removes one element of `steady_growth`.
+
+            What grows from step to step within the second argument, if that is a trace.
+            """
+
+        def clear_steady_growth(self) -> Diff.Builder:
+            """Resets `steady_growth`.
+
+            What grows from step to step within the second argument, if that is a trace.
+            """
+
+        def add_steady_growth_builder(self, index: int | None = None) -> SteadyGrowth.Builder:
+            """Adds a live builder to `steady_growth`.
+
+            What grows from step to step within the second argument, if that is a trace.
+            """
+
+        def get_steady_growth_builder(self, index: int) -> SteadyGrowth.Builder:
+            """Returns the live builder of one element.
+
+            What grows from step to step within the second argument, if that is a trace.
+            """
+
+        def get_steady_growth_builder_list(self) -> Sequence[SteadyGrowth.Builder]:
+            """Returns each element's live builder.
+
+            What grows from step to step within the second argument, if that is a trace.
+            """
+
+        def set_is_by_request(self, value: bool) -> Diff.Builder:
+            """Sets `is_by_request`.
+
+            Whether a chunk is classed by its rounded request, which both sides must record, or by its
+            size.
+            """
+
+        def clear_is_by_request(self) -> Diff.Builder:
+            """Resets `is_by_request`.
+
+            Whether a chunk is classed by its rounded request, which both sides must record, or by its
+            size.
+            """
+
+@runtime_checkable
+class DiffSideOrBuilder(_runtime.MessageOrBuilder, Protocol):
+    """What can be read from both a DiffSide and its Builder."""
+
+    def get_default_instance_for_type(self) -> DiffSide:
+        """Returns the empty message."""
+
+    @property
+    def source(self) -> str | None:
+        """The file that it comes from."""
+
+    @property
+    def allocator_name(self) -> str | None:
+        """The allocator's name."""
+
+    @property
+    def moment(self) -> str | None:
+        """Which moment of a log or a trace it is, in words."""
+
+    @property
+    def event(self) -> int | None:
+        """The position of that moment among a trace's events, from 0."""
+
+    @property
+    def in_use_bytes(self) -> int | None:
+        """What is in use, padding included."""
+
+    @property
+    def padding_bytes(self) -> int | None:
+        """The padding in the known chunks."""
+
+    @property
+    def pool_bytes(self) -> int | None:
+        """The size of the pool."""
+
+    @property
+    def chunk_count(self) -> int | None:
+        """The known used chunks."""
+
+    @property
+    def unseen_bytes(self) -> int | None:
+        """What is in use in no known chunk: memory from before a trace, or from dropped events."""
+
+    def get_source(self) -> str:
+        """Returns `source`, or its default.
+
+        The file that it comes from.
+        """
+
+    def has_source(self) -> bool:
+        """Tells whether `source` is present.
+
+        The file that it comes from.
+        """
+
+    def get_source_bytes(self) -> bytes:
+        """Returns `source` in UTF-8.
+
+        The file that it comes from.
+        """
+
+    def get_allocator_name(self) -> str:
+        """Returns `allocator_name`, or its default.
+
+        The allocator's name.
+        """
+
+    def has_allocator_name(self) -> bool:
+        """Tells whether `allocator_name` is present.
+
+        The allocator's name.
+        """
+
+    def get_allocator_name_bytes(self) -> bytes:
+        """Returns `allocator_name` in UTF-8.
+
+        The allocator's name.
+        """
+
+    def get_moment(self) -> str:
+        """Returns `moment`, or its default.
+
+        Which moment of a log or a trace it is, in words.
+        """
+
+    def has_moment(self) -> bool:
+        """Tells whether `moment` is present.
+
+        Which moment of a log or a trace it is, in words.
+        """
+
+    def get_moment_bytes(self) -> bytes:
+        """Returns `moment` in UTF-8.
+
+        Which moment of a log or a trace it is, in words.
+        """
+
+    def get_event(self) -> int:
+        """Returns `event`, or its default.
+
+        The position of that moment among a trace's events, from 0.
+        """
+
+    def has_event(self) -> bool:
+        """Tells whether `event` is present.
+
+        The position of that moment among a trace's events, from 0.
+        """
+
+    def get_in_use_bytes(self) -> int:
+        """Returns `in_use_bytes`, or its default.
+
+        What is in use, padding included.
+        """
+
+    def has_in_use_bytes(self) -> bool:
+        """Tells whether `in_use_bytes` is present.
+
+        What is in use, padding included.
+        """
+
+    def get_padding_bytes(self) -> int:
+        """Returns `padding_bytes`, or its default.
+
+        The padding in the known chunks.
+        """
+
+    def has_padding_bytes(self) -> bool:
+        """Tells whether `padding_bytes` is present.
+
+        The padding in the known chunks.
+        """
+
+    def get_pool_bytes(self) -> int:
+        """Returns `pool_bytes`, or its default.
+
+        The size of the pool.
+        """
+
+    def has_pool_bytes(self) -> bool:
+        """Tells whether `pool_bytes` is present.
+
+        The size of the pool.
+        """
+
+    def get_chunk_count(self) -> int:
+        """Returns `chunk_count`, or its default.
+
+        The known used chunks.
+        """
+
+    def has_chunk_count(self) -> bool:
+        """Tells whether `chunk_count` is present.
+
+        The known used chunks.
+        """
+
+    def get_unseen_bytes(self) -> int:
+        """Returns `unseen_bytes`, or its default.
+
+        What is in use in no known chunk: memory from before a trace, or from dropped events.
+        """
+
+    def has_unseen_bytes(self) -> bool:
+        """Tells whether `unseen_bytes` is present.
+
+        What is in use in no known chunk: memory from before a trace, or from dropped events.
+        """
+
+class DiffSide(_runtime.Message[DiffSide.Builder], DiffSideOrBuilder):
+    """One moment of one allocator."""
+
+    class Builder(_runtime.Builder[DiffSide], DiffSideOrBuilder):
+        """Builds a DiffSide."""
+
+        def set_source(self, value: str) -> DiffSide.Builder:
+            """Sets `source`.
+
+            The file that it comes from.
+            """
+
+        def clear_source(self) -> DiffSide.Builder:
+            """Resets `source`.
+
+            The file that it comes from.
+            """
+
+        def set_source_bytes(self, value: bytes) -> DiffSide.Builder:
+            """Sets `source` from UTF-8.
+
+            The file that it comes from.
+            """
+
+        def set_allocator_name(self, value: str) -> DiffSide.Builder:
+            """Sets `allocator_name`.
+
+            The allocator's name.
+            """
+
+        def clear_allocator_name(self) -> DiffSide.Builder:
+            """Resets `allocator_name`.
+
+            The allocator's name.
+            """
+
+        def set_allocator_name_bytes(self, value: bytes) -> DiffSide.Builder:
+            """Sets `allocator_name` from UTF-8.
+
+            The allocator's name.
+            """
+
+        def set_moment(self, value: str) -> DiffSide.Builder:
+            """Sets `moment`.
+
+            Which moment of a log or a trace it is, in words.
+            """
+
+        def clear_moment(self) -> DiffSide.Builder:
+            """Resets `moment`.
+
+            Which moment of a log or a trace it is, in words.
+            """
+
+        def set_moment_bytes(self, value: bytes) -> DiffSide.Builder:
+            """Sets `moment` from UTF-8.
+
+            Which moment of a log or a trace it is, in words.
+            """
+
+        def set_event(self, value: int) -> DiffSide.Builder:
+            """Sets `event`.
+
+            The position of that moment among a trace's events, from 0.
+            """
+
+        def clear_event(self) -> DiffSide.Builder:
+            """Resets `event`.
+
+            The position of that moment among a trace's events, from 0.
+            """
+
+        def set_in_use_bytes(self, value: int) -> DiffSide.Builder:
+            """Sets `in_use_bytes`.
+
+            What is in use, padding included.
+            """
+
+        def clear_in_use_bytes(self) -> DiffSide.Builder:
+            """Resets `in_use_bytes`.
+
+            What is in use, padding included.
+            """
+
+        def set_padding_bytes(self, value: int) -> DiffSide.Builder:
+            """Sets `padding_bytes`.
+
+            The padding in the known chunks.
+            """
+
+        def clear_padding_bytes(self) -> DiffSide.Builder:
+            """Resets `padding_bytes`.
+
+            The padding in the known chunks.
+            """
+
+        def set_pool_bytes(self, value: int) -> DiffSide.Builder:
+            """Sets `pool_bytes`.
+
+            The size of the pool.
+            """
+
+        def clear_pool_bytes(self) -> DiffSide.Builder:
+            """Resets `pool_bytes`.
+
+            The size of the pool.
+            """
+
+        def set_chunk_count(self, value: int) -> DiffSide.Builder:
+            """Sets `chunk_count`.
+
+            The known used chunks.
+            """
+
+        def clear_chunk_count(self) -> DiffSide.Builder:
+            """Resets `chunk_count`.
+
+            The known used chunks.
+            """
+
+        def set_unseen_bytes(self, value: int) -> DiffSide.Builder:
+            """Sets `unseen_bytes`.
+
+            What is in use in no known chunk: memory from before a trace, or from dropped events.
+            """
+
+        def clear_unseen_bytes(self) -> DiffSide.Builder:
+            """Resets `unseen_bytes`.
+
+            What is in use in no known chunk: memory from before a trace, or from dropped events.
+            """
+
+@runtime_checkable
+class ChangeOrBuilder(_runtime.MessageOrBuilder, Protocol):
+    """What can be read from both a Change and its Builder."""
+
+    def get_default_instance_for_type(self) -> Change:
+        """Returns the empty message."""
+
+    @property
+    def growth_bytes(self) -> int | None:
+        """How much more they hold afterwards; negative if it is less."""
+
+    @property
+    def op_name(self) -> str | None:
+        """The op. Absent for a size class, and for the chunks with no op recorded."""
+
+    @property
+    def size_class_bytes(self) -> int | None:
+        """A power of two; the class runs from it up to twice that. Absent for an op."""
+
+    @property
+    def before_bytes(self) -> int | None:
+        """What they held before, padding included."""
+
+    @property
+    def after_bytes(self) -> int | None:
+        """What they hold afterwards."""
+
+    @property
+    def before_count(self) -> int | None:
+        """How many there were."""
+
+    @property
+    def after_count(self) -> int | None:
+        """How many there are afterwards."""
+
+    @property
+    def size_bytes(self) -> int | None:
+        """The one size that accounts for the most of the change."""
+
+    @property
+    def size_count_growth(self) -> int | None:
+        """How many more chunks of that size there are; negative if fewer."""
+
+    def get_growth_bytes(self) -> int:
+        """Returns `growth_bytes`, or its default.
+
+        How much more they hold afterwards; negative if it is less.
+        """
+
+    def has_growth_bytes(self) -> bool:
+        """Tells whether `growth_bytes` is present.
+
+        How much more they hold afterwards; negative if it is less.
+        """
+
+    def get_op_name(self) -> str:
+        """Returns `op_name`, or its default.
+
+        The op. Absent for a size class, and for the chunks with no op recorded.
+        """
+
+    def has_op_name(self) -> bool:
+        """Tells whether `op_name` is present.
+
+        The op. Absent for a size class, and for the chunks with no op recorded.
+        """
+
+    def get_op_name_bytes(self) -> bytes:
+        """Returns `op_name` in UTF-8.
+
+        The op. Absent for a size class, and for the chunks with no op recorded.
+        """
+
+    def get_size_class_bytes(self) -> int:
+        """Returns `size_class_bytes`, or its default.
+
+        A power of two; the class runs from it up to twice that. Absent for an op.
+        """
+
+    def has_size_class_bytes(self) -> bool:
+        """Tells whether `size_class_bytes` is present.
+
+        A power of two; the class runs from it up to twice that. Absent for an op.
+        """
+
+    def get_before_bytes(self) -> int:
+        """Returns `before_bytes`, or its default.
+
+        What they held before, padding included.
+        """
+
+    def has_before_bytes(self) -> bool:
+        """Tells whether `before_bytes` is present.
+
+        What they held before, padding included.
+        """
+
+    def get_after_bytes(self) -> int:
+        """Returns `after_bytes`, or its default.
+
+        What they hold afterwards.
+        """
+
+    def has_after_bytes(self) -> bool:
+        """Tells whether `after_bytes` is present.
+
+        What they hold afterwards.
+        """
+
+    def get_before_count(self) -> int:
+        """Returns `before_count`, or its default.
+
+        How many there were.
+        """
+
+    def has_before_count(self) -> bool:
+        """Tells whether `before_count` is present.
+
+        How many there were.
+        """
+
+    def get_after_count(self) -> int:
+        """Returns `after_count`, or its default.
+
+        How many there are afterwards.
+        """
+
+    def has_after_count(self) -> bool:
+        """Tells whether `after_count` is present.
+
+        How many there are afterwards.
+        """
+
+    def get_size_bytes(self) -> int:
+        """Returns `size_bytes`, or its default.
+
+        The one size that accounts for the most of the change.
+        """
+
+    def has_size_bytes(self) -> bool:
+        """Tells whether `size_bytes` is present.
+
+        The one size that accounts for the most of the change.
+        """
+
+    def get_size_count_growth(self) -> int:
+        """Returns `size_count_growth`, or its default.
+
+        How many more chunks of that size there are; negative if fewer.
+        """
+
+    def has_size_count_growth(self) -> bool:
+        """Tells whether `size_count_growth` is present.
+
+        How many more chunks of that size there are; negative if fewer.
+        """
+
+class Change(_runtime.Message[Change.Builder], ChangeOrBuilder):
+    """How the used chunks of one op, or of one size class, differ."""
+
+    class Builder(_runtime.Builder[Change], ChangeOrBuilder):
+        """Builds a Change."""
+
+        def set_growth_bytes(self, value: int) -> Change.Builder:
+            """Sets `growth_bytes`.
+
+            How much more they hold afterwards; negative if it is less.
+            """
+
+        def clear_growth_bytes(self) -> Change.Builder:
+            """Resets `growth_bytes`.
+
+            How much more they hold afterwards; negative if it is less.
+            """
+
+        def set_op_name(self, value: str) -> Change.Builder:
+            """Sets `op_name`.
+
+            The op. Absent for a size class, and for the chunks with no op recorded.
+            """
+
+        def clear_op_name(self) -> Change.Builder:
+            """Resets `op_name`.
+
+            The op. Absent for a size class, and for the chunks with no op recorded.
+            """
+
+        def set_op_name_bytes(self, value: bytes) -> Change.Builder:
+            """Sets `op_name` from UTF-8.
+
+            The op. Absent for a size class, and for the chunks with no op recorded.
+            """
+
+        def set_size_class_bytes(self, value: int) -> Change.Builder:
+            """Sets `size_class_bytes`.
+
+            A power of two; the class runs from it up to twice that. Absent for an op.
+            """
+
+        def clear_size_class_bytes(self) -> Change.Builder:
+            """Resets `size_class_bytes`.
+
+            A power of two; the class runs from it up to twice that. Absent for an op.
+            """
+
+        def set_before_bytes(self, value: int) -> Change.Builder:
+            """Sets `before_bytes`.
+
+            What they held before, padding included.
+            """
+
+        def clear_before_bytes(self) -> Change.Builder:
+            """Resets `before_bytes`.
+
+            What they held before, padding included.
+            """
+
+        def set_after_bytes(self, value: int) -> Change.Builder:
+            """Sets `after_bytes`.
+
+            What they hold afterwards.
+            """
+
+        def clear_after_bytes(self) -> Change.Builder:
+            """Resets `after_bytes`.
+
+            What they hold afterwards.
+            """
+
+        def set_before_count(self, value: int) -> Change.Builder:
+            """Sets `before_count`.
+
+            How many there were.
+            """
+
+        def clear_before_count(self) -> Change.Builder:
+            """Resets `before_count`.
+
+            How many there were.
+            """
+
+        def set_after_count(self, value: int) -> Change.Builder:
+            """Sets `after_count`.
+
+            How many there are afterwards.
+            """
+
+        def clear_after_count(self) -> Change.Builder:
+            """Resets `after_count`.
+
+            How many there are afterwards.
+            """
+
+        def set_size_bytes(self, value: int) -> Change.Builder:
+            """Sets `size_bytes`.
+
+            The one size that accounts for the most of the change.
+            """
+
+        def clear_size_bytes(self) -> Change.Builder:
+            """Resets `size_bytes`.
+
+            The one size that accounts for the most of the change.
+            """
+
+        def set_size_count_growth(self, value: int) -> Change.Builder:
+            """Sets `size_count_growth`.
+
+            How many more chunks of that size there are; negative if fewer.
+            """
+
+        def clear_size_count_growth(self) -> Change.Builder:
+            """Resets `size_count_growth`.
+
+            How many more chunks of that size there are; negative if fewer.
             """

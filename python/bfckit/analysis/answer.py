@@ -1,12 +1,15 @@
 """All that `explain` and `run` have to say."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from bfckit.analysis.incident import Incident
 from bfckit.analysis.other_failures import Other, name_others
 from bfckit.model.evidence import Evidence
 from bfckit.model.failure import Outcome, OutcomeEvidence
+
+if TYPE_CHECKING:
+    from bfckit.analysis.usage import Usage
 
 
 class Answer(NamedTuple):
@@ -14,6 +17,8 @@ class Answer(NamedTuple):
 
     incidents: tuple[Incident, ...]
     lead_incident: int | None
+    usage: "tuple[Usage, ...]"
+    lead_usage: int | None
     other_failures: tuple[Other, ...]
     notes: tuple[str, ...]
     sources: tuple[str, ...]
@@ -22,24 +27,34 @@ class Answer(NamedTuple):
 
 def conclude(incidents: Sequence[Incident], evidence: Evidence, exit_status: int | None = None) -> Answer:
     profile_names = {profile.source for profile in evidence.profiles}
+    usage = _usage(evidence)
     return Answer(
         incidents=tuple(incidents),
-        lead_incident=_lead(incidents),
+        lead_incident=lead_incident(incidents),
+        usage=usage,
+        lead_usage=_lead_usage(usage),
         other_failures=name_others(evidence.other_failures),
-        notes=(*evidence.skipped, *_profile_notes(evidence)),
+        notes=evidence.skipped,
         sources=tuple(name for name in evidence.sources if name not in profile_names),
         exit_status=exit_status,
     )
 
 
-def _profile_notes(evidence: Evidence) -> list[str]:
-    return [
-        f'{profile.source or "This"} is a profile: "bfckit replay" says whether it fits a limit.'
-        for profile in evidence.profiles
-    ]
+def _usage(evidence: Evidence) -> "tuple[Usage, ...]":
+    if not evidence.profiles:
+        return ()
+    from bfckit.analysis.usage import Usage  # loads NumPy, which most logs do not need
+
+    return tuple(Usage(trace, profile.source) for profile in evidence.profiles for trace in profile.traces)
 
 
-def _lead(incidents: Sequence[Incident]) -> int | None:
+def _lead_usage(usage: "Sequence[Usage]") -> int | None:
+    """Return the one that grows steadily, or else the one with the highest peak."""
+    weights = [(bool(each.steady_growth), each.peak_bytes) for each in usage]
+    return weights.index(max(weights)) if weights else None
+
+
+def lead_incident(incidents: Sequence[Incident]) -> int | None:
     """Return the one that killed the job, or else the one that tells most. The first wins a tie."""
     return max(range(len(incidents)), key=lambda index: _weight(incidents[index], index), default=None)
 

@@ -17,6 +17,8 @@ class Holder(NamedTuple):
     address: int | None = None
     requested_bytes: int | None = None
     op_name: str | None = None
+    shape: str | None = None
+    data_type: str | None = None
 
 
 class RepeatedSize(NamedTuple):
@@ -38,16 +40,9 @@ def largest_holders(failure: Failure) -> tuple[Holder, ...]:
     if heap is None:
         groups = (failure.in_use_sizes or ())[: -LISTED - 1 : -1]
         return tuple(Holder(group.size) for group in groups for _ in range(min(group.count, LISTED)))[:LISTED]
-    (used,) = heap.in_use.nonzero()
-    return tuple(
-        Holder(
-            size_bytes=int(heap.size[row]),
-            address=int(heap.address[row]),
-            requested_bytes=None if heap.requested_size is None else int(heap.requested_size[row]),
-            op_name=None if heap.op_name is None else heap.op_name[row],
-        )
-        for row in used[_largest(heap.size[used])].tolist()
-    )
+    from bfckit.analysis.holdings import Holdings
+
+    return Holdings.of_heap(heap).largest()
 
 
 def repeated_sizes(failure: Failure) -> tuple[RepeatedSize, ...]:
@@ -60,7 +55,7 @@ def repeated_sizes(failure: Failure) -> tuple[RepeatedSize, ...]:
 
         sizes, counts = np.unique(failure.heap.size[failure.heap.in_use], return_counts=True)
         sizes, counts = sizes[counts > 1], counts[counts > 1]
-        groups = [(int(sizes[row]), int(counts[row])) for row in _largest(sizes * counts)]
+        groups = [(int(sizes[row]), int(counts[row])) for row in largest_rows(sizes * counts)]
     return tuple(RepeatedSize(size, count, size * count) for size, count in groups)
 
 
@@ -77,7 +72,7 @@ def peak_buffers(failure: Failure) -> tuple[Buffer, ...]:
     )
 
 
-def _largest(values: "NDArray[np.int64]") -> "NDArray[np.intp]":
+def largest_rows(values: "NDArray[np.int64]") -> "NDArray[np.intp]":
     """Return the rows of the largest values, in descending order, without sorting the rest."""
     import numpy as np
 

@@ -54,7 +54,9 @@ def run_trace(trace: Trace, allocator: Allocator, keep_going: bool) -> ReplayRun
         size[: failed_at + 1], origin[: failed_at + 1] = 0, -1
         replay_events(allocator, size, origin, addresses, True)
 
-    stats = allocator.get_stats()
+    stats, pool = allocator.get_stats(), allocator
+    while isinstance(inner := getattr(pool, "allocator", None), Allocator):
+        pool = inner  # an adaptor, such as a tracker
     return ReplayRun(
         trace=trace,
         addresses=addresses[prelude_length:],
@@ -63,7 +65,7 @@ def run_trace(trace: Trace, allocator: Allocator, keep_going: bool) -> ReplayRun
         failed_heap=failed_heap,
         keep_going=keep_going,
         allocator_name=allocator.name,
-        settings=Settings.of(allocator) if isinstance(allocator, BFCAllocator) else None,
+        settings=Settings.of(pool) if isinstance(pool, BFCAllocator) else None,
         peak_bytes=None if stats is None else stats.peak_bytes_in_use,
         pool_bytes=None if stats is None else stats.pool_bytes,
     )

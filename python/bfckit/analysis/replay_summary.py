@@ -1,19 +1,24 @@
 """The figures of a replay, and what it had to assume."""
 
+import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from bfckit.analysis.incident import Incident
 from bfckit.analysis.mid_run import earlier_peak_bytes, initial_bytes
+from bfckit.analysis.moments import Moments
 from bfckit.analysis.platform import Origin
 from bfckit.analysis.recorded_pool import GRANULE, RecordedPool
 from bfckit.analysis.replay_run import ReplayRun
 from bfckit.analysis.settings import Settings, is_on_gpu
+from bfckit.analysis.totals import find_gaps
 from bfckit.model.failure import Failure
 from bfckit.model.trace import Trace
 from bfckit.sizes import format_size
+
+_TENSORFLOW_ALLOCATORS = r"GPU_|bfc_cpu|(gpu|cuda|xla_gpu)_host"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -79,13 +84,24 @@ def first_incident(run: ReplayRun) -> Incident | None:
         same_size = (trace.size <= requested) & (trace.size > requested - GRANULE)
         occurrences = int(np.count_nonzero(same_size & (run.addresses == 0)))
     failure = Failure.of_heap(
-        run.failed_heap,
+        Moments(trace).name_holders(run.failed_heap, run.addresses, event - 1),
         requested_bytes=requested,
         op_name=None if trace.op_name is None else trace.op_name[event],
+        shape=_dimensions(None if trace.shape is None else trace.shape[event]),
+        data_type=None if trace.data_type is None else trace.data_type[event],
         occurrences=occurrences,
         allow_growth=run.settings.allow_growth if run.settings else None,
     )
-    return Incident(failure, Origin.REPLAY)
+    # Advice names TensorFlow's settings only for TensorFlow's allocators.
+    is_tensorflows = re.match(_TENSORFLOW_ALLOCATORS, trace.allocator_name or "")
+    failure = replace(failure, allocator_name=trace.allocator_name) if is_tensorflows else failure
+    return Incident(failure, Origin.REPLAY if is_tensorflows else Origin.LIBRARY)
+
+
+def _dimensions(shape: str | None) -> tuple[int, ...] | None:
+    if shape is None or not re.fullmatch(r"\[([0-9]{1,18}(,[0-9]{1,18})*)?\]", shape):
+        return None
+    return tuple(int(length) for length in shape[1:-1].split(",") if length)
 
 
 def _doubts(trace: Trace, recorded: RecordedPool | None) -> Iterator[str]:
@@ -106,15 +122,8 @@ def _doubts(trace: Trace, recorded: RecordedPool | None) -> Iterator[str]:
             f"No settings give the recorded addresses past the first {recorded.reproduced_events:,} events, "
             "so the recorded allocator may place requests differently from this one."
         )
-    if gaps := _count_gaps(trace):
+    if gaps := len(find_gaps(trace)):
         yield f"The totals do not add up at {gaps:,} of the events, so some are missing or out of order."
-
-
-def _count_gaps(trace: Trace) -> int:
-    if trace.in_use_bytes is None or trace.allocated_size is None:
-        return 0
-    change = np.where(trace.size > 0, trace.allocated_size, -trace.allocated_size)
-    return int(np.count_nonzero(np.diff(trace.in_use_bytes) != change[1:]))
 
 
 def _assumed_settings(run: ReplayRun, recorded: Settings, given: Settings) -> Iterator[str]:

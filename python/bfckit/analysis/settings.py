@@ -20,6 +20,7 @@ class Settings:
     allow_growth: bool | None = None
     garbage_collection: bool | None = None
     fragmentation_fraction: float | None = None
+    enable_spatial_partitioning: bool | None = None
 
     @classmethod
     def of(cls, allocator: BFCAllocator) -> "Settings":
@@ -28,6 +29,7 @@ class Settings:
             allow_growth=allocator.allow_growth,
             garbage_collection=allocator.garbage_collection,
             fragmentation_fraction=allocator.fragmentation_fraction,
+            enable_spatial_partitioning=allocator.enable_spatial_partitioning or None,
         )
 
     @classmethod
@@ -58,4 +60,5 @@ class Settings:
             allow_growth=bool(self.allow_growth),
             garbage_collection=bool(self.garbage_collection),
             fragmentation_fraction=self.fragmentation_fraction or 0.0,
+            enable_spatial_partitioning=bool(self.enable_spatial_partitioning),
         )

@@ -16,13 +16,14 @@ def add_parser(new_parser: Callable[..., argparse.ArgumentParser]) -> argparse.A
     parser = new_parser(
         "explain",
         help="say why a job ran out of memory, and what to change",
-        description="Say whether a memory failure killed the job, why it happened, and what to change.",
+        description="Say whether a memory failure killed the job, why it happened, and what to change. "
+        "For a profile, say what held the memory at its peak, and whether it leaks.",
     )
     parser.add_argument(
         "paths",
         nargs="*",
         metavar="PATH",
-        help="a log or a piece of one, a notebook, a dump, a folder of them, or - for standard input",
+        help="a log or a piece of one, a notebook, a dump, a profile, a folder, or - for standard input",
     )
     parser.add_argument("--demo", action="store_true", help="explain a real dump that comes with bfckit")
     add_output_options(parser)

@@ -3,6 +3,7 @@
 import argparse
 from collections.abc import Callable
 
+from bfckit.cli.options import limit_option
 from bfckit.cli.output import add_output_options, show
 
 DOES_NOT_FIT = 1
@@ -14,7 +15,9 @@ def add_parser(new_parser: Callable[..., argparse.ArgumentParser]) -> argparse.A
         help="run a profile's requests again, and say whether they fit",
         description="Run a profile's requests again on bfckit's allocator. Exits with 1 if they do not fit.",
     )
-    parser.add_argument("profile", metavar="PROFILE", help="an .xplane.pb file, plain or compressed")
+    parser.add_argument(
+        "profile", metavar="PROFILE", help="an .xplane.pb file, a folder with one, or a RunMetadata"
+    )
     parser.add_argument("--allocator", metavar="NAME", help="which allocator, if the profile has several")
     parser.add_argument("--keep-going", action="store_true", help="carry on past failed requests")
     add_output_options(parser)
@@ -31,6 +34,11 @@ def add_parser(new_parser: Callable[..., argparse.ArgumentParser]) -> argparse.A
         metavar="SHARE",
         help="split off a chunk's unused tail from this share of the limit; 0 means from 128 MiB",
     )
+    settings.add_argument(
+        "--spatial-partitioning",
+        action="store_true",
+        help="serve one fixed region from both ends, as XLA can",
+    )
     return parser
 
 
@@ -40,10 +48,11 @@ def run(options: argparse.Namespace) -> int:
     result = replay(
         options.profile,
         allocator_name=options.allocator,
-        limit=options.limit,
+        limit=limit_option(options.limit),
         allow_growth=options.allow_growth,
         garbage_collection=options.garbage_collection,
         fragmentation_fraction=options.fragmentation_fraction,
+        enable_spatial_partitioning=options.spatial_partitioning,
         keep_going=options.keep_going,
     )
     show(result, options)

@@ -4,21 +4,23 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from bfckit._core.errors import OptionError
 from bfckit.analysis.answer import conclude
 from bfckit.analysis.incident import Incident
 from bfckit.analysis.platform import Origin
-from bfckit.model.evidence import Evidence
+from bfckit.model.evidence import Evidence, Profile
 from bfckit.model.failure import Failure, OutcomeEvidence
 from bfckit.results.explanation import Explanation
 
 if TYPE_CHECKING:
-    from bfckit._generated.memory_v1 import MemoryDump
     from bfckit.model.heap import Heap
+    from bfckit.model.trace import Trace
+    from bfckit.readers import Source as Readable
 
-Source: TypeAlias = "str | os.PathLike[str] | bytes | BaseException | Heap | MemoryDump"
+Source: TypeAlias = "Readable | BaseException | Heap | Trace"
 Progress: TypeAlias = Callable[[int, int | None], None]
 
 _LIKE_A_LOG = (
@@ -32,38 +34,47 @@ def explain(
     """Say whether a job ran out of memory, why, what holds the memory, and what to change.
 
     Args:
-        sources: One by one or in a list: paths of logs, dumps, notebooks or folders; `-` for standard input;
-            a log's text or bytes; a caught exception; a `Heap` or a `MemoryDump`.
+        sources: One by one or in a list: paths of logs, dumps, profiles, notebooks or folders; `-` for
+            standard input; a log's text or bytes; a caught exception; a `Heap` or a `Trace`; a `MemoryDump`,
+            an `XSpace` or a `RunMetadata`.
         progress: Called now and then with the bytes read so far, and their total if that is known.
     """
     flat = [each for source in sources for each in (source if isinstance(source, list | tuple) else [source])]
     if not flat or any(source is None for source in flat):
-        raise OptionError("there is nothing to explain: give a log, a dump, an exception or a Heap")
-    incidents: list[Incident] = []
-    readable = []
-    for source in flat:
-        if incident := _own_incident(source):
-            incidents.append(incident)
-        else:
-            readable.append(_as_readable(source))
-    origin = Origin.EXCEPTION if all(isinstance(source, BaseException) for source in flat) else Origin.FILES
-    return _explain(readable, progress, incidents, origin)
+        raise OptionError(
+            "there is nothing to explain: give a log, a dump, a profile, an exception or a Heap"
+        )
+    return Explanation(conclude(*gather(flat, progress)))
 
 
 def explain_paths(paths: list[str], progress: Progress | None = None) -> Explanation:
     """Like `explain`, but a string is always a path."""
-    return _explain(paths, progress, [], Origin.FILES)
+    return Explanation(conclude(*_read(paths, progress, Origin.FILES)))
 
 
-def _explain(
-    readable: list[Any], progress: Progress | None, known: list[Incident], origin: Origin
-) -> Explanation:
-    evidence = Evidence()
-    if readable:
-        from bfckit.readers import read_evidence
+def gather(sources: list[Source], progress: Progress | None = None) -> tuple[list[Incident], Evidence]:
+    """Return the incidents in all the sources, and the evidence with every trace among its profiles."""
+    incidents: list[Incident] = []
+    own_traces, readable = [], []
+    for source in sources:
+        if incident := _own_incident(source):
+            incidents.append(incident)
+        elif trace := _instance(source, "trace", "Trace"):
+            own_traces.append(Profile(None, tuple(trace)))
+        else:
+            readable.append(_as_readable(source))
+    origin = Origin.EXCEPTION if all(isinstance(each, BaseException) for each in sources) else Origin.FILES
+    found, evidence = _read(readable, progress, origin)
+    return incidents + found, replace(evidence, profiles=(*own_traces, *evidence.profiles))
 
-        evidence = read_evidence(*readable, progress=progress)
-    return Explanation(conclude([*known, *(Incident(each, origin) for each in evidence.failures)], evidence))
+
+def _read(readable: list[Any], progress: Progress | None, origin: Origin) -> tuple[list[Incident], Evidence]:
+    if not readable:
+        return [], Evidence()
+    from bfckit.readers import read_evidence
+
+    evidence = read_evidence(*readable, progress=progress)
+    return [Incident(failure, origin) for failure in evidence.failures], evidence
 
 
 def _as_readable(source: Source) -> object:
@@ -78,12 +89,16 @@ def _as_readable(source: Source) -> object:
     return source
 
 
+def _instance(source: object, module_name: str, class_name: str) -> list[Any]:
+    """Return `[source]` if it is of this class of the model, without loading that, which means NumPy."""
+    module = sys.modules.get(f"bfckit.model.{module_name}")
+    return [source] if module is not None and isinstance(source, getattr(module, class_name)) else []
+
+
 def _own_incident(source: Source) -> Incident | None:
     """Return the incident of a `Heap` or of bfckit's own error, which need no reader."""
-    # No object can be a heap before its module is loaded, and loading it means NumPy.
-    heaps = sys.modules.get("bfckit.model.heap")
-    if heaps is not None and isinstance(source, heaps.Heap):
-        return Incident(Failure.of_heap(source))
+    if heap := _instance(source, "heap", "Heap"):
+        return Incident(Failure.of_heap(*heap))
     if not isinstance(source, BaseException):
         return None
     from bfckit.errors import OutOfMemoryError

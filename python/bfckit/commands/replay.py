@@ -22,6 +22,7 @@ def replay(
     allow_growth: bool | None = None,
     garbage_collection: bool | None = None,
     fragmentation_fraction: float | None = None,
+    enable_spatial_partitioning: bool = False,
     keep_going: bool = False,
 ) -> ReplayResult:
     """Run the requests of a trace again, and say whether they fit.
@@ -35,13 +36,15 @@ def replay(
         allow_growth: In place of the recorded setting.
         garbage_collection: In place of the recorded setting.
         fragmentation_fraction: In place of the recorded setting.
+        enable_spatial_partitioning: Serve one fixed region from both ends. It turns growth off.
         keep_going: Carry on past failed requests, where the default is to stop at the first.
     """
     given = Settings(
         limit_bytes=None if limit is None else parse_size(limit),
-        allow_growth=allow_growth,
+        allow_growth=False if enable_spatial_partitioning and allow_growth is None else allow_growth,
         garbage_collection=garbage_collection,
         fragmentation_fraction=fragmentation_fraction,
+        enable_spatial_partitioning=enable_spatial_partitioning or None,
     )
     if allocator is not None and given != Settings():
         raise OptionError("give either an allocator or options for one; an allocator has its own settings")

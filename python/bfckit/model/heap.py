@@ -1,7 +1,7 @@
 """One moment of one allocator."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -75,6 +75,18 @@ class Heap:
         if self.requested_size is None:
             return None
         return self.in_use_bytes - int((self.requested_size * self.in_use).sum())
+
+    def to_pandas(self) -> Any:
+        """Return the columns as a `pandas.DataFrame`, with labels as categoricals. It needs pandas."""
+        from bfckit.model.tables import to_pandas
+
+        return to_pandas(self)
+
+    def to_arrow(self) -> Any:
+        """Return the columns as a `pyarrow.Table`, with labels as dictionaries. It needs pyarrow."""
+        from bfckit.model.tables import to_arrow
+
+        return to_arrow(self)
 
     def to_dump_bytes(self) -> bytes:
         """Return the heap as the file that TensorFlow would write. A dump has no limit and no regions."""

@@ -41,16 +41,14 @@ def read_heap(source: Source) -> "Heap":
 
 
 def read_traces(source: Source) -> "list[Trace]":
-    """Return a trace for each allocator in a profile, or in a folder that holds one profile."""
+    """Return a trace for each allocator in a profile, a `RunMetadata`, or a folder with one profile."""
     with open_input(profile_at(source)) as file:
-        kind_of(file, Kind.PROFILE)
         return _traces_in(file)
 
 
 def read_trace(source: Source, allocator_name: str | None = None) -> "Trace":
     """Return the trace of one allocator in a profile. It must be named if there are several."""
     with open_input(profile_at(source)) as file:
-        kind_of(file, Kind.PROFILE)
         traces = _traces_in(file)
         chosen = [trace for trace in traces if allocator_name in (None, trace.allocator_name)]
         if len(chosen) == 1:
@@ -62,7 +60,8 @@ def read_trace(source: Source, allocator_name: str | None = None) -> "Trace":
 def read_model(source: Source) -> "Heap | list[Trace]":
     """Return whatever a file holds: the heap in a dump, or a trace for each allocator in a profile."""
     with open_input(profile_at(source)) as file:
-        return _heap_in(file) if kind_of(file, Kind.DUMP, Kind.PROFILE) is Kind.DUMP else _traces_in(file)
+        kind = kind_of(file, Kind.DUMP, Kind.PROFILE, Kind.RUN_METADATA)
+        return _heap_in(file) if kind is Kind.DUMP else _traces_in(file)
 
 
 def _heap_in(file: Input) -> "Heap":
@@ -84,6 +83,6 @@ def _heap_in_log(file: Input) -> "Heap":
 
 
 def _traces_in(file: Input) -> "list[Trace]":
-    from bfckit.readers.profile import traces_from_profile
+    from bfckit.readers.profile import traces_in
 
-    return traces_from_profile(file.read_all())
+    return traces_in(file, kind_of(file, Kind.PROFILE, Kind.RUN_METADATA))

@@ -17,7 +17,7 @@ from bfckit.readers.source import Input, Source, display_name, open_input
 
 Progress: TypeAlias = Callable[[int, int | None], None]
 
-_KINDS = (Kind.TEXT, Kind.DUMP, Kind.PROFILE)
+_KINDS = (Kind.TEXT, Kind.DUMP, Kind.PROFILE, Kind.RUN_METADATA)
 
 
 @dataclass(frozen=True)
@@ -156,9 +156,9 @@ class _Reading:
 
             self._dumps.add(heap_in(file), name)
         else:
-            from bfckit.readers.profile import traces_from_profile
+            from bfckit.readers.profile import traces_in
 
-            self._profiles.append(Profile(name, tuple(traces_from_profile(file.read_all()))))
+            self._profiles.append(Profile(name, tuple(traces_in(file, kind))))
         self._sources += [name] if name else []
 
 

@@ -30,7 +30,9 @@ def kind_of(file: "Input", *wanted: Kind) -> Kind:
     kind = file.declared_kind or identify(file.head)
     if kind in wanted:
         return kind
-    description = " or ".join("a log" if other is Kind.TEXT else other.value for other in wanted)
+    # A RunMetadata is taken wherever a profile is, and counts as one here.
+    named = [other for other in wanted if other is not Kind.RUN_METADATA]
+    description = " or ".join("a log" if other is Kind.TEXT else other.value for other in named)
     if kind is Kind.FRAGMENT:
         raise InputError(f"is cut short at byte {len(file.head):,}, or is not {description}")
     raise InputError(f"is not {description}" if kind is Kind.OTHER else f"is {kind.value}, not {description}")

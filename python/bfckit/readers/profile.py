@@ -13,6 +13,8 @@ from bfckit.model.data_types import DATA_TYPE_NAMES
 from bfckit.model.labels import Labels
 from bfckit.model.trace import Trace
 from bfckit.readers import limits
+from bfckit.readers.kinds import Kind
+from bfckit.readers.source import Input
 from bfckit.sizes import MAX_SIZE
 
 Columns: TypeAlias = dict[str, NDArray[Any]]
@@ -24,6 +26,14 @@ _NO_EVENTS = (
 _NO_TEXT = ("", "(null)")
 _BYTE_COUNTS = ("requested_bytes", "allocation_bytes", "bytes_allocated", "peak_bytes_in_use")
 _LIMIT_PARTS = ("bytes_reserved", "bytes_allocated", "bytes_available")
+
+
+def traces_in(file: Input, kind: Kind) -> list[Trace]:
+    if kind is Kind.PROFILE:
+        return traces_from_profile(file.read_all())
+    from bfckit.readers.run_metadata import traces_from_run_metadata  # loads the protobuf runtime
+
+    return traces_from_run_metadata(file.read_all().tobytes())
 
 
 def traces_from_profile(data: NDArray[np.uint8]) -> list[Trace]:

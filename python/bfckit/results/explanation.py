@@ -8,11 +8,12 @@ from bfckit.results.result import Result
 if TYPE_CHECKING:
     from bfckit._generated.report_v1 import Report
     from bfckit.model.heap import Heap
+    from bfckit.model.trace import Trace
     from bfckit.reporters.terminal.style import Style
 
 
 class Explanation(Result):
-    """Whether a job ran out of memory, why, and what to change."""
+    """Whether a job ran out of memory, why, and what to change; and what held the memory in a trace."""
 
     def __init__(self, answer: Answer) -> None:
         self._answer = answer
@@ -26,6 +27,11 @@ class Explanation(Result):
     def heaps(self) -> "tuple[Heap | None, ...]":
         """The heap behind each of `report.incidents`; `None` where the evidence does not list every chunk."""
         return tuple(incident.failure.heap for incident in self._answer.incidents)
+
+    @property
+    def traces(self) -> "tuple[Trace, ...]":
+        """The trace behind each of `report.usage`."""
+        return tuple(usage.trace for usage in self._answer.usage)
 
     def _build_report(self) -> "Report":
         from bfckit.reporters.message import build_report

@@ -34,10 +34,21 @@ def test_json_has_the_schemas_names(capsys):
     )
 
 
-@pytest.mark.parametrize(("limit", "status"), [("1GiB", 0), ("4MiB", 1), ("256", 1)])
+@pytest.mark.parametrize(("limit", "status"), [("1GiB", 0), ("4MiB", 1), ("256B", 1)])
 def test_replay_exits_with_whether_it_fits(capsys, limit, status):
     assert main(["replay", PROFILE, "--limit", limit, "--json"]) == status
     assert json.loads(capsys.readouterr().out)["replay"]["fits"] is (status == 0)
+
+
+@pytest.mark.parametrize(
+    ("limit", "hint"),
+    [("8", "8GiB?"), ("1.5", "1.5GiB?"), ("4096", "4096MiB?"), ("0", "8GiB"), ("lots", "not a size")],
+)
+def test_a_limit_without_a_unit_names_the_option(capsys, limit, hint):
+    assert main(["replay", PROFILE, "--limit", limit]) == 2
+    message = capsys.readouterr().err
+    assert "--limit" in message
+    assert hint in message
 
 
 def test_allocator_options_reach_the_allocator(capsys):

@@ -42,7 +42,7 @@ def test_the_miss_is_the_request_less_the_limit():
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 def test_the_manual_shows_real_output(page):
-    assert "$ bfckit explain" in page.read_text()
+    assert "$ bfckit " in page.read_text()
     assert page.read_text() == with_real_output(page), "run python -m conformance.failures.pages"
 
 

@@ -133,8 +133,35 @@ def test_any_allocator_can_replay():
     trace = Trace.from_arrays([1, 1], [2 * MIB, 0])
     assert "The run fits." in words(replay(trace, SystemAllocator()))
     result = replay(trace, TrackingAllocator(simulated(MIB)))
-    assert "does not fit: it fails at event 1 of 2" in words(result)
+    assert "does not fit in 1.00 MiB: it fails at event 1 of 2" in words(result)
     assert result.report.replay.first_failure_bytes == 2 * MIB
+    (incident,) = result.report.incidents
+    assert (incident.requested_bytes, incident.cause) == (2 * MIB, Cause.CAUSE_REQUEST_EXCEEDS_LIMIT)
+    assert result.heaps[0].limit_bytes == MIB
+
+
+def test_a_failure_names_its_holders_and_gives_advice():
+    trace = Trace.from_arrays([1, 2, 1, 3, 4], [MIB, 2 * MIB, 0, MIB // 2, 4 * MIB])
+    ops = Labels(np.array([0, 1, -1, 2, 3], np.int32), ("freed", "weights", "batch", "last"))
+    result = replay(replace(trace, op_name=ops, allocator_name="GPU_0_bfc"), limit=4 * MIB)
+    (incident,) = result.report.incidents
+    assert incident.op_name == "last"
+    assert [(each.op_name, each.requested_bytes) for each in incident.holders] == [
+        ("weights", 2 * MIB),
+        ("batch", MIB // 2),
+    ]
+    assert "What to change" in words(result)
+
+
+def test_counts_have_separators():
+    trace = Trace.from_arrays(range(3000), [2 * MIB] * 3000)
+    assert "3,000 requests, 3,000 failed" in words(replay(trace, limit=MIB, keep_going=True))
+
+
+def test_spatial_partitioning_takes_one_region():
+    result = replay(FROM_START, limit=64 * MIB, enable_spatial_partitioning=True)
+    assert result.report.replay.settings.enable_spatial_partitioning
+    assert result.report.replay.pool_bytes == 64 * MIB
 
 
 def test_a_trace_without_addresses_or_limit_says_so():

@@ -61,7 +61,6 @@ def test_standard_input_is_read_without_loading_protobuf():
         pytest.param(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(99), "is not a", id="PNG"),
         pytest.param(bytes(4096), "is not a", id="zeros"),
         pytest.param(field(1, 7) + field(2, "name"), "is not a", id="other protobuf"),
-        pytest.param((LATEST / "run_metadata.pb").read_bytes(), "is a RunMetadata, not a", id="RunMetadata"),
         pytest.param(tar_of(DUMP), "is a zip or tar archive", id="tar"),
         pytest.param(
             PROFILE.read_bytes()[:5000], "is cut short: its compressed data ends at byte 5,000", id="cut xz"

@@ -25,17 +25,42 @@ def render_answer(answer: Answer, style: Style) -> str:
     others = [line for other in answer.other_failures[:SHOWN] for line in _other(other, style)]
     notes = [line for note in _first_few(answer.notes) for line in style.paragraph(note, Ink.FAINT)]
     if lead is None:
-        return join_sections(others, _no_incident(answer, style), notes)
+        usage = _usage(answer, style)
+        is_only_traces = usage and not (answer.sources or others or answer.exit_status is not None)
+        return join_sections(others, *usage, [] if is_only_traces else _no_incident(answer, style), notes)
     sections = incident_sections(lead, style, names_run=any(each.failure.run for each in answer.incidents))
     if lead.failure.outcome is Outcome.FATAL:
         sections.append([line for other in answer.other_failures[:1] for line in _aside(other, style)])
     elif others:
         # What killed the job, if anything did, is not the allocator's failure.
         sections.insert(len(sections) if answer.other_failures[0].may_be_harmless else 0, others)
+    sections += _usage_in_brief(answer, style)
     rest = _rest([each for each in answer.incidents if each is not lead], lead)
     return join_sections(
         *sections, style.paragraph(f"{_status(answer, lead)} {rest}".strip(), Ink.FAINT) + notes
     )
+
+
+def _usage(answer: Answer, style: Style) -> list[list[str]]:
+    if answer.lead_usage is None:
+        return []
+    from bfckit.reporters.terminal.usage import usage_sections, usage_table
+
+    lead = answer.usage[answer.lead_usage]
+    rest = sorted((each for each in answer.usage if each is not lead), key=lambda each: -each.peak_bytes)
+    return [*usage_sections(lead, style), usage_table("Other peaks", rest, lead.allocator_name, style)]
+
+
+def _usage_in_brief(answer: Answer, style: Style) -> list[list[str]]:
+    if answer.lead_usage is None:
+        return []
+    from bfckit.reporters.terminal.usage import leak_lines, usage_table
+
+    leaks = answer.usage[answer.lead_usage].steady_growth
+    return [
+        usage_table("Peaks in profiles (explain one alone for more)", answer.usage, None, style),
+        leak_lines("A profile", leaks, style),
+    ]
 
 
 def _first_few(notes: Sequence[str]) -> list[str]:
@@ -52,6 +77,8 @@ def _no_incident(answer: Answer, style: Style) -> list[str]:
     sources = answer.sources
     if answer.notes and not sources:
         return []
+    if answer.usage:
+        return style.paragraph(f"No memory failure found in {counted(len(sources), 'log')}.", Ink.FAINT)
     where = f" in {sources[0] if len(sources) == 1 else counted(len(sources), 'file')}" if sources else ""
     hint = (
         "If a job did run out of memory, give its standard error as well, "

@@ -27,6 +27,13 @@ def incident_sections(incident: Incident, style: Style, *, names_run: bool) -> l
     return [
         headline,
         [] if is_quiet else style.paragraph(incident.summary, Ink.BOLD),
+        *incident_details(incident, style),
+    ]
+
+
+def incident_details(incident: Incident, style: Style) -> list[list[str]]:
+    """Return what follows the cause."""
+    return [
         _holders(incident, style),
         finding_lines(incident, style),
         _steps("What to change", incident.advice[:SHOWN_ADVICE], style) + _futile(incident, style),

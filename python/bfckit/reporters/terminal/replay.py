@@ -4,7 +4,7 @@ from bfckit.analysis.incident import Incident
 from bfckit.analysis.replay_summary import ReplaySummary
 from bfckit.analysis.settings import Settings
 from bfckit.analysis.words import counted, percent
-from bfckit.reporters.terminal.heap import heap_sections
+from bfckit.reporters.terminal.incident import incident_details
 from bfckit.reporters.terminal.style import INDENT, Ink, Style, join_sections
 from bfckit.sizes import format_size
 
@@ -15,12 +15,13 @@ def render_replay(summary: ReplaySummary, incident: Incident | None, style: Styl
     headline = style.paragraph(_verdict(summary), Ink.GOOD if summary.fits else Ink.BAD)
     if incident is not None:
         by_op = f" by {incident.op_name}" if incident.op_name else ""
-        request = f"A request for {format_size(incident.requested_bytes)}{by_op} failed."
+        tensor = f" ({incident.tensor})" if incident.tensor else ""
+        request = f"A request for {format_size(incident.requested_bytes)}{tensor}{by_op} failed."
         headline += style.paragraph(f"{request} {incident.summary}", Ink.BOLD)
     return join_sections(
         headline,
         [line for label, text in _facts(summary) for line in _labelled(label, text, style)],
-        *(heap_sections(incident, style) if incident else ()),
+        *(incident_details(incident, style) if incident else ()),
         [line for text in summary.assumptions for line in style.paragraph(text, Ink.FAINT, prefix="- ")],
     )
 
@@ -46,8 +47,8 @@ def _facts(summary: ReplaySummary) -> list[tuple[str, str]]:
         facts.append(("Settings", _describe(summary.settings)))
     if summary.settings is None or summary.recorded_settings.over(summary.settings) != summary.settings:
         facts.append(("Recorded", _describe(summary.recorded_settings)))
-    requests = f"{counted(summary.allocation_count, 'request')}, {summary.failure_count or 'none'} failed"
-    facts.append(("Replayed", requests))
+    failed = f"{summary.failure_count:,}" if summary.failure_count else "none"
+    facts.append(("Replayed", f"{counted(summary.allocation_count, 'request')}, {failed} failed"))
     if summary.matched_addresses is not None and summary.allocation_count and not summary.initial_bytes:
         matched, total = summary.matched_addresses, summary.allocation_count
         facts.append(("Addresses", f"{matched:,} of {total:,} as recorded ({percent(matched, total)})"))
@@ -67,6 +68,8 @@ def _describe(settings: Settings) -> str:
     parts += [f"{name} {'on' if is_on else 'off'}" for name, is_on in switches.items() if is_on is not None]
     if settings.fragmentation_fraction:
         parts.append(f"fragmentation fraction {settings.fragmentation_fraction:.3g}")
+    if settings.enable_spatial_partitioning:
+        parts.append("spatial partitioning on")
     return ", ".join(parts)
 
 
