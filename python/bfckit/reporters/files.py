@@ -1,0 +1,82 @@
+"""Writes a file whole or not at all."""
+
+import errno
+import os
+import stat
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from bfckit._core.errors import OptionError
+
+_STANDARD_INPUT = 0
+
+
+@contextmanager
+def write_whole(path: str | os.PathLike[str], inputs: Iterable[object] = ()) -> Iterator[BinaryIO]:
+    """Give a stream whose content becomes the file at `path` only if the block ends without an error.
+
+    A file that is there keeps its permissions, a link is followed, and a device or a pipe is written to.
+
+    Args:
+        inputs: What was read. Paths, and `-` for standard input, are never written over; others are ignored.
+    """
+    name = os.fspath(path)
+    if not name or "\0" in name:
+        raise OptionError(f"{name!r} is not a name for a file to write")
+    try:
+        existing = _status(name)
+        if existing and not stat.S_ISREG(existing.st_mode):
+            with open(name, "wb") as stream:
+                yield stream
+            return
+        if existing:
+            _check_replaceable(name, existing, inputs)
+        elif not os.path.basename(name):
+            raise OSError(errno.EISDIR, os.strerror(errno.EISDIR))
+        with _replacing(Path(os.path.realpath(name)), existing) as stream:
+            yield stream
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        reason = "its folder does not exist" if error.errno == errno.ENOENT else error.strerror or str(error)
+        problem = type(error)(f"cannot write {name}: {reason[:1].lower()}{reason[1:]}")
+        problem.errno = error.errno
+        raise problem from None
+
+
+def _status(file: str | os.PathLike[str] | int) -> os.stat_result | None:
+    try:
+        return os.stat(file)
+    except (OSError, ValueError):
+        return None
+
+
+def _check_replaceable(name: str, existing: os.stat_result, inputs: Iterable[object]) -> None:
+    for source in inputs:
+        if isinstance(source, str | os.PathLike):
+            status = _status(_STANDARD_INPUT if source == "-" else source)
+            if status and os.path.samestat(status, existing):
+                raise OptionError(f"{name} is an input, so it is not written over; choose another name")
+    # A rename would replace even a read-only file.
+    if not os.access(name, os.W_OK):
+        raise OSError(errno.EACCES, "it is read-only")
+
+
+@contextmanager
+def _replacing(target: Path, existing: os.stat_result | None) -> Iterator[BinaryIO]:
+    draft = target.with_name(f".bfckit-{os.urandom(8).hex()}.part")
+    mode = existing.st_mode & 0o777 if existing else 0o666
+    try:
+        with open(draft, "xb", opener=lambda file, flags: os.open(file, flags, mode)) as stream:
+            yield stream
+            stream.flush()
+            # Some file systems report a full disk only here.
+            os.fsync(stream.fileno())
+        if existing:
+            draft.chmod(mode)  # the umask narrowed it
+        os.replace(draft, target)
+    finally:
+        with suppress(OSError):
+            draft.unlink()
