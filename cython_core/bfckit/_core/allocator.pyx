@@ -31,13 +31,14 @@ cdef class Allocator:
         """Return a `Buffer` of `num_bytes` bytes. Raise `OutOfMemoryError` without room."""
         cdef uint64_t size = to_size(num_bytes), aligned_to = to_alignment(alignment)
         self.check_host_memory()
-        cdef Buffer buffer = new_buffer(self, release_from, size)
+        cdef Buffer buffer = new_buffer(self, release_from)
         if self.calls_python:
             # Hidden from the cycle collector, it keeps the sub-allocator from being torn down beneath it.
             PyObject_GC_UnTrack(<void*>buffer)
         buffer.start = self.try_own(aligned_to, size, NULL if attributes is None else &attributes.native, zeroed)
         if buffer.start == 0 and size != 0:
             raise self._out_of_memory(size, self.read_failure())
+        buffer.length = size
         return buffer
 
     def allocate_raw(self, alignment, num_bytes, AllocationAttributes attributes=None):

@@ -18,4 +18,4 @@ cdef class Buffer:
     cdef int check_open(self) except -1
 
 
-cdef Buffer new_buffer(object allocator, Release release, Py_ssize_t length)
+cdef Buffer new_buffer(object allocator, Release release)

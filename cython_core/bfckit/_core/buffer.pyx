@@ -103,8 +103,8 @@ cdef int fill(Py_buffer* view, Loan loan, int flags) except -1:
     return 0
 
 
-cdef Buffer new_buffer(object allocator, Release release, Py_ssize_t length):
-    """Return a Buffer that lacks only its `start`."""
+cdef Buffer new_buffer(object allocator, Release release):
+    """Return a Buffer of no bytes, for the caller to set its `start` and `length`."""
     cdef Buffer buffer = Buffer.__new__(Buffer)
-    buffer.allocator, buffer.release, buffer.length = allocator, release, length
+    buffer.allocator, buffer.release = allocator, release
     return buffer

@@ -30,18 +30,26 @@ def profile_bytes(trace: "Trace") -> bytes:
         (_id_of(name, ids), np.broadcast_to(np.asarray(tags, np.uint8), len(trace)), values)
         for name, tags, values in _stats(trace, trace.address, ids)
     ]
-    plane = XPlane.new_builder().set_name("/host:CPU")
-    for name, key in KIND_IDS.items():
-        plane.put_event_metadata(key, XEventMetadata.new_builder().set_id(key).set_name(name))
-    for name, key in ids.items():
-        plane.put_stat_metadata(key, XStatMetadata.new_builder().set_id(key).set_name(name))
     return write_profile(
-        plane=plane.build().to_bytes(),
+        plane=b"".join(piece.build().to_bytes() for piece in _plane_pieces(ids)),
         line=XLine.new_builder().set_id(1).set_name("memory").build().to_bytes(),
         is_allocation=trace.size > 0,
         offset_ps=np.arange(len(trace)) * 1000 if trace.time_ps is None else trace.time_ps,
         stats=stats,
     )
+
+
+def _plane_pieces(ids: dict[str, int]) -> Iterator[XPlane.Builder]:
+    """One entry at a time, since protobuf writes a map in any order, and labels are read in the file's."""
+    yield XPlane.new_builder().set_name("/host:CPU")
+    for name, key in KIND_IDS.items():
+        yield XPlane.new_builder().put_event_metadata(
+            key, XEventMetadata.new_builder().set_id(key).set_name(name)
+        )
+    for name, key in ids.items():
+        yield XPlane.new_builder().put_stat_metadata(
+            key, XStatMetadata.new_builder().set_id(key).set_name(name)
+        )
 
 
 def _id_of(text: str, ids: dict[str, int]) -> int:

@@ -4,6 +4,7 @@ import gc
 import weakref
 
 import numpy as np
+import pyarrow
 import pytest
 
 import bfckit
@@ -42,6 +43,7 @@ def test_it_is_freed_when_dropped_or_closed():
         lambda buffer: memoryview(buffer)[8:].cast("q"),
         lambda buffer: np.frombuffer(buffer, np.uint8)[1:],
         np.asarray,
+        pyarrow.py_buffer,
         lambda buffer: np.ndarray(8, np.uint8, memoryview(buffer)),
         lambda buffer: (ctypes.c_char * 8).from_buffer(buffer),
     ],

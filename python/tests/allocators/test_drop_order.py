@@ -1,8 +1,11 @@
 """Whatever goes first, what is left can be used, and nothing stays once all have gone."""
 
+import contextlib
 import gc
 import itertools
+import time
 import weakref
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -59,6 +62,25 @@ def test_all_in_one_cycle(source):
     del objects
     gc.collect()
     assert still_there() is None
+
+
+@pytest.mark.parametrize("source", SOURCES)
+def test_closing_while_threads_write(source):
+    def write(allocator, value):
+        arrays = []
+        with contextlib.suppress(bfckit.ClosedError):
+            while True:
+                arrays = [np.asarray(allocator.allocate(16 * KIB, zeroed=True)), *arrays[:2]]
+                arrays[0] += value
+        return all((array == value).all() for array in arrays)
+
+    with ThreadPoolExecutor(4) as threads:
+        for _ in range(10):
+            with SOURCES[source]() as allocator:
+                writers = [threads.submit(write, allocator, value) for value in range(1, 5)]
+                time.sleep(0.002)
+            assert all(writer.result() for writer in writers)
+            assert getattr(getattr(allocator, "sub_allocator", None), "regions_out", 0) == 0
 
 
 AT_EXIT = """
