@@ -29,7 +29,7 @@ def test_type_checkers_see_the_names_that_programs_see():
     assert declared - {"__builtins__"} == set(bfckit.__all__)
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/allocators.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/allocators.md", "docs/numpy.md"])
 def test_the_examples_run(page):
     examples = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
     assert examples
