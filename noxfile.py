@@ -181,9 +181,10 @@ def install(session: nox.Session) -> None:
 @nox.parametrize("release", ["2.15", "2.22"], ids=["2.15", "2.22"])
 def tensorflow(session: nox.Session, release: str) -> None:
     """Test bfckit in one process with TensorFlow, and on the protobuf and NumPy that it brings."""
-    install_beside_tensorflow(session, release)
-    install_groups(session, "test")
-    # The rest of that group would replace TensorFlow's protobuf.
+    # The newest pandas and pyarrow need a newer NumPy than some releases take.
+    test_group = nox.project.dependency_groups(PROJECT, "test")
+    install_bfckit(session, f"tensorflow-cpu=={TENSORFLOW[release]}", *test_group, "pyarrow<22")
+    # The rest of the schema group would replace TensorFlow's protobuf.
     session.install(*(pin for pin in PROJECT["dependency-groups"]["schema"] if pin.startswith("buf")))
     session.run("python", "-m", "pytest", "conformance/tests", *session.posargs)
     session.run("pytest")

@@ -64,8 +64,9 @@ def _low_points(level: NDArray[np.int64], steps: NDArray[np.intp]) -> NDArray[np
     within = level[steps[0] : steps[-1]]
     starts = steps[:-1] - steps[0]
     is_lowest = within == np.repeat(np.minimum.reduceat(within, starts), np.diff(steps))
-    lowest = np.flatnonzero(is_lowest)
-    return np.add(lowest[lowest.searchsorted(starts)], int(steps[0]))
+    lowest = np.flatnonzero(is_lowest) + int(steps[0])
+    first_in_each: NDArray[np.intp] = lowest[lowest.searchsorted(steps[:-1])]
+    return first_in_each
 
 
 def _still_rises(lows: NDArray[np.int64]) -> bool:
