@@ -1,0 +1,1 @@
+"""Runs the tests that NumPy ships for its core, with every array on a pool."""
