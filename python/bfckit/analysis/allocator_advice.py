@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 MIB = 1 << 20
 RAISED_JAX_FRACTION = 0.95
 
-_GROWTH_OFF = {
+GROWTH_OFF = {
     Stack.TENSORFLOW_1: "config.gpu_options.allow_growth = False",
     Stack.TENSORFLOW_2: "export TF_FORCE_GPU_ALLOW_GROWTH=false",
     Stack.JAX: "export XLA_PYTHON_CLIENT_PREALLOCATE=true",
@@ -90,7 +90,7 @@ def growth_off(incident: "Incident") -> Advice | None:
     if platform.memory is Memory.LIBRARY and failure.limit_bytes:
         line: str | None = f"bfckit.BFCAllocator({failure.limit_bytes}, allow_growth=False)"
     elif platform.on_device:
-        line = _GROWTH_OFF.get(platform.stack)
+        line = GROWTH_OFF.get(platform.stack)
     else:
         return None  # The host's allocators always grow.
     return Advice(AdviceKind.GROWTH_OFF, "Turn memory growth off.", line, evidence)

@@ -71,10 +71,10 @@ class Platform(NamedTuple):
 def find_platform(failure: Failure, origin: Origin) -> Platform:
     if origin is Origin.LIBRARY:
         return Platform(Memory.LIBRARY, Stack.OTHER)
-    return Platform(_memory((failure.allocator_name or "").lower()), _stack(failure))
+    return Platform(memory_of((failure.allocator_name or "").lower()), _stack(failure))
 
 
-def _memory(name: str) -> Memory:
+def memory_of(name: str) -> Memory:
     if "host" in name:
         return Memory.PINNED
     if name.startswith("bfc_cpu"):

@@ -51,7 +51,7 @@ def summarize(run: ReplayRun, recorded: RecordedPool | None, given: Settings) ->
         replayed[max(0, failed_at + 1) :] = False
     met = run.addresses != 0
     failure_event = failed_at if failed_at is not None and failed_at >= 0 else None
-    doubts = tuple(_doubts(trace, recorded))
+    doubts = tuple(trace_doubts(trace, recorded))
     return ReplaySummary(
         fits=run.fits,
         approximate=bool(doubts),
@@ -104,7 +104,7 @@ def _dimensions(shape: str | None) -> tuple[int, ...] | None:
     return tuple(int(length) for length in shape[1:-1].split(",") if length)
 
 
-def _doubts(trace: Trace, recorded: RecordedPool | None) -> Iterator[str]:
+def trace_doubts(trace: Trace, recorded: RecordedPool | None) -> Iterator[str]:
     """Yield each reason why the answer is only an estimate."""
     if in_use := initial_bytes(trace):
         yield (

@@ -44,6 +44,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status."""
     try:
         options = build_parser().parse_args(arguments)
+        if options.run is not run.run:  # A job would inherit the setting.
+            # NumPy's import starts a thread for each core, for linear algebra that bfckit never does.
+            os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         status: int = options.run(options)
     except KeyboardInterrupt:
         return INTERRUPTED

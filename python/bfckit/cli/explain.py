@@ -33,8 +33,6 @@ def add_parser(new_parser: Callable[..., argparse.ArgumentParser]) -> argparse.A
 def run(options: argparse.Namespace) -> int:
     if options.demo == bool(options.paths):
         raise OptionError("explain takes either paths (- for standard input) or --demo")
-    # NumPy's import starts a thread for each core, for linear algebra that bfckit never does.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
     from bfckit.commands.explain import explain, explain_paths
     from bfckit.readers import read_heap

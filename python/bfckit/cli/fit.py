@@ -7,6 +7,7 @@ import sys
 from collections.abc import Callable
 
 from bfckit._core.errors import OptionError
+from bfckit.cli.options import limit_option
 from bfckit.cli.output import add_output_options, show
 from bfckit.cli.progress import progress_bar
 
@@ -32,12 +33,12 @@ def add_parser(new_parser: Callable[..., argparse.ArgumentParser]) -> argparse.A
 
 def run(options: argparse.Namespace) -> int:
     source = _source(options.profiles)
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # As in `explain`.
+    limit = limit_option(options.limit)
 
     from bfckit.commands.fit import fit
 
-    with progress_bar(sys.stderr) as progress:
-        result = fit(source, limit=options.limit, allocator_name=options.allocator, progress=progress)
+    with progress_bar(sys.stderr, "Searching") as progress:
+        result = fit(source, limit=limit, allocator_name=options.allocator, progress=progress)
     show(result, options)
     return 0
 

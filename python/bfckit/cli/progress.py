@@ -13,7 +13,9 @@ CELLS = 20
 
 
 @contextmanager
-def progress_bar(stream: TextIO | None) -> Iterator[Callable[[int, int | None], None] | None]:
+def progress_bar(
+    stream: TextIO | None, label: str = "Reading"
+) -> Iterator[Callable[[int, int | None], None] | None]:
     if stream is None or not stream.isatty():
         yield None
         return
@@ -23,10 +25,10 @@ def progress_bar(stream: TextIO | None) -> Iterator[Callable[[int, int | None], 
         nonlocal due, length
         if monotonic() < due:
             return
-        text = f"Reading {format_size(done_bytes)}"
+        text = f"{label} {format_size(done_bytes)}"
         if total_bytes:
             share = min(1, done_bytes / total_bytes)
-            text = f"Reading [{'#' * int(CELLS * share):.<{CELLS}}] {share:4.0%}"
+            text = f"{label} [{'#' * int(CELLS * share):.<{CELLS}}] {share:4.0%}"
         due, length = monotonic() + REDRAW_SECONDS, max(length, len(text))
         print(f"\r{text:<{length}}", end="", file=stream, flush=True)
 

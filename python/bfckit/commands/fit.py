@@ -8,7 +8,7 @@ from typing import SupportsIndex, TypeAlias
 from bfckit._core.errors import InputError, OptionError
 from bfckit.analysis.fit.batch import MOST_BATCH
 from bfckit.analysis.fit.summary import Progress, summarize
-from bfckit.commands.replay import _load
+from bfckit.commands.replay import load_trace
 from bfckit.model.trace import Trace
 from bfckit.results.fit import FitResult
 from bfckit.sizes import parse_size
@@ -36,13 +36,13 @@ def fit(
     if not isinstance(source, Mapping):
         if isinstance(source, list | tuple):
             raise OptionError('give several profiles by batch, as in {32: "a/", 64: "b/"}')
-        trace = _load(source, allocator_name)
+        trace = load_trace(source, allocator_name)
         return FitResult(summarize(trace, {}, limit_bytes, progress), (trace,))
 
     paths = {_batch(batch): path for batch, path in source.items()}
     if len(paths) < 2:
         raise OptionError("the largest batch takes profiles at two or more batches")
-    traces = {batch: _load(paths[batch], allocator_name) for batch in sorted(paths)}
+    traces = {batch: load_trace(paths[batch], allocator_name) for batch in sorted(paths)}
     if len(names := {repr(trace.allocator_name) for trace in traces.values()}) > 1:
         raise InputError(f"the profiles are of different allocators: {', '.join(sorted(names))}")
     trace = traces[max(traces)]

@@ -50,7 +50,7 @@ def replay(
         raise OptionError("give either an allocator or options for one; an allocator has its own settings")
     if allocator is not None and not isinstance(allocator, Allocator):
         raise OptionError(f"the second argument is an allocator, not {allocator!r}; for a limit, use limit=")
-    trace = _load(source, allocator_name)
+    trace = load_trace(source, allocator_name)
     if allocator is not None:
         return ReplayResult(run_trace(trace, allocator, keep_going), None, given)
 
@@ -63,7 +63,7 @@ def replay(
     return ReplayResult(run, recorded, given)
 
 
-def _load(source: Trace | str | os.PathLike[str], allocator_name: str | None) -> Trace:
+def load_trace(source: Trace | str | os.PathLike[str], allocator_name: str | None) -> Trace:
     if not isinstance(source, Trace):
         from bfckit.readers import read_trace
 

@@ -6,7 +6,7 @@ from bfckit.analysis.fit.batch import BatchSearch
 from bfckit.analysis.fit.limits import LimitSearch
 from bfckit.analysis.mid_run import initial_bytes
 from bfckit.analysis.platform import Memory, Platform
-from bfckit.analysis.replay_summary import _doubts
+from bfckit.analysis.replay_summary import trace_doubts
 from bfckit.analysis.settings import Settings
 from bfckit.model.trace import Trace
 from bfckit.sizes import format_size
@@ -17,7 +17,7 @@ NEAR_THE_LIMIT = 0.9
 
 
 def about_trace(trace: Trace, search: LimitSearch) -> Iterator[str]:
-    yield from _doubts(trace, search.recorded)
+    yield from trace_doubts(trace, search.recorded)
     if initial_bytes(trace):
         yield "Limits from a profile that starts mid-run have not been validated on real reruns."
     if (earlier := search.earlier_peak_bytes or 0) > (search.peak_bytes or 0):

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from itertools import product
 
-from bfckit.analysis.allocator_advice import _GROWTH_OFF
+from bfckit.analysis.allocator_advice import GROWTH_OFF
 from bfckit.analysis.fit.search import MIB
-from bfckit.analysis.platform import Memory, Platform, Stack, _memory
+from bfckit.analysis.platform import Memory, Platform, Stack, memory_of
 from bfckit.analysis.settings import Settings, is_on_gpu
 from bfckit.model.trace import Trace
 
@@ -19,7 +19,7 @@ def platform_of(trace: Trace) -> Platform:
     """JAX names its GPU allocators as TensorFlow does, but only TensorFlow labels an op's outputs."""
     is_tensorflow = trace.region_type is not None and "output" in trace.region_type.names
     stack = Stack.TENSORFLOW_2 if is_tensorflow else Stack.OTHER
-    memory = _memory((trace.allocator_name or "").lower())
+    memory = memory_of((trace.allocator_name or "").lower())
     if memory is Memory.DEVICE and not is_on_gpu(trace) and not is_tensorflow:
         return Platform(Memory.LIBRARY, stack)
     return Platform(memory, stack)
@@ -60,7 +60,7 @@ def lines_to_paste(platform: Platform, wanted: Settings, recorded: Settings) -> 
 
 
 def _device_lines(platform: Platform, wanted: Settings, recorded: Settings, mib: int) -> Iterator[str]:
-    growth = _GROWTH_ON if wanted.allow_growth else _GROWTH_OFF
+    growth = _GROWTH_ON if wanted.allow_growth else GROWTH_OFF
     if not platform.is_tensorflow:
         if wanted.allow_growth != recorded.allow_growth:
             yield f"{growth[Stack.JAX]}  # JAX"

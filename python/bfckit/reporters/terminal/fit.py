@@ -5,7 +5,7 @@ from dataclasses import replace
 from bfckit.analysis.fit.search import MIB
 from bfckit.analysis.fit.summary import FitChoice, FitSummary
 from bfckit.analysis.settings import Settings
-from bfckit.reporters.terminal.replay import _describe, _labelled
+from bfckit.reporters.terminal.replay import describe_settings, labelled_rows
 from bfckit.reporters.terminal.style import INDENT, Ink, Style, join_sections
 from bfckit.sizes import format_size
 
@@ -14,7 +14,7 @@ def render_fit(summary: FitSummary, style: Style) -> str:
     recorded = next(choice for choice in summary.choices if choice.is_recorded)
     return join_sections(
         _batch_verdict(summary, style) if summary.batches else _limit_verdict(summary, style),
-        [line for label, text in _facts(summary, recorded) for line in _labelled(label, text, style)],
+        [line for label, text in _facts(summary, recorded) for line in labelled_rows(label, text, style)],
         _ranking(summary, style),
         _to_paste(summary, style),
         [line for text in summary.assumptions for line in style.paragraph(text, Ink.FAINT, prefix="- ")],
@@ -68,7 +68,9 @@ def _facts(summary: FitSummary, recorded: FitChoice) -> list[tuple[str, str]]:
 
 def _in_effect(settings: Settings) -> str:
     """Garbage collection does nothing for a pool that is taken whole."""
-    return _describe(settings if settings.allow_growth else replace(settings, garbage_collection=None))
+    return describe_settings(
+        settings if settings.allow_growth else replace(settings, garbage_collection=None)
+    )
 
 
 def _ranking(summary: FitSummary, style: Style) -> list[str]:

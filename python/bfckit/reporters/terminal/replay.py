@@ -20,7 +20,7 @@ def render_replay(summary: ReplaySummary, incident: Incident | None, style: Styl
         headline += style.paragraph(f"{request} {incident.summary}", Ink.BOLD)
     return join_sections(
         headline,
-        [line for label, text in _facts(summary) for line in _labelled(label, text, style)],
+        [line for label, text in _facts(summary) for line in labelled_rows(label, text, style)],
         *(incident_details(incident, style) if incident else ()),
         [line for text in summary.assumptions for line in style.paragraph(text, Ink.FAINT, prefix="- ")],
     )
@@ -44,9 +44,9 @@ def _verdict(summary: ReplaySummary) -> str:
 def _facts(summary: ReplaySummary) -> list[tuple[str, str]]:
     facts = [("Allocator", summary.allocator_name)]
     if summary.settings is not None:
-        facts.append(("Settings", _describe(summary.settings)))
+        facts.append(("Settings", describe_settings(summary.settings)))
     if summary.settings is None or summary.recorded_settings.over(summary.settings) != summary.settings:
-        facts.append(("Recorded", _describe(summary.recorded_settings)))
+        facts.append(("Recorded", describe_settings(summary.recorded_settings)))
     failed = f"{summary.failure_count:,}" if summary.failure_count else "none"
     facts.append(("Replayed", f"{counted(summary.allocation_count, 'request')}, {failed} failed"))
     if summary.matched_addresses is not None and summary.allocation_count and not summary.initial_bytes:
@@ -62,7 +62,7 @@ def _facts(summary: ReplaySummary) -> list[tuple[str, str]]:
     return facts
 
 
-def _describe(settings: Settings) -> str:
+def describe_settings(settings: Settings) -> str:
     parts = [] if settings.limit_bytes is None else [f"limit {format_size(settings.limit_bytes)}"]
     switches = {"growth": settings.allow_growth, "garbage collection": settings.garbage_collection}
     parts += [f"{name} {'on' if is_on else 'off'}" for name, is_on in switches.items() if is_on is not None]
@@ -73,5 +73,5 @@ def _describe(settings: Settings) -> str:
     return ", ".join(parts)
 
 
-def _labelled(label: str, text: str, style: Style) -> list[str]:
+def labelled_rows(label: str, text: str, style: Style) -> list[str]:
     return style.paragraph(text, prefix=f"{INDENT}{label:<{LABEL_WIDTH}}")
