@@ -143,7 +143,8 @@ def test_another_cause_of_failure_is_reported_and_not_left_set(monkeypatch):
 
 def test_ctrl_c_while_waiting_for_room_is_not_lost():
     program = """
-        import _thread, threading, time, numpy as np, bfckit
+        import _thread, signal, threading, numpy as np, bfckit
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job starts without it.
         allocator = bfckit.BFCAllocator("1MiB", allow_retry_on_failure=True, retry_seconds=100)
         held = allocator.allocate(1 << 20)
         try:
