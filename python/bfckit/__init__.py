@@ -17,6 +17,7 @@ _NAMES_BY_MODULE = {
     "allocators.recording": ["RecordingAllocator"],
     "allocators.system": ["SystemAllocator"],
     "allocators.tracking": ["TrackingAllocator"],
+    "commands.convert": ["convert"],
     "commands.diff": ["diff"],
     "commands.explain": ["explain"],
     "commands.fit": ["fit"],

@@ -15,6 +15,7 @@ from bfckit.allocators.numpy_blocks import numpy_allocator as numpy_allocator
 from bfckit.allocators.recording import RecordingAllocator as RecordingAllocator
 from bfckit.allocators.system import SystemAllocator as SystemAllocator
 from bfckit.allocators.tracking import TrackingAllocator as TrackingAllocator
+from bfckit.commands.convert import convert as convert
 from bfckit.commands.diff import diff as diff
 from bfckit.commands.explain import explain as explain
 from bfckit.commands.fit import fit as fit

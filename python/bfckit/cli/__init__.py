@@ -6,10 +6,10 @@ import sys
 from collections.abc import Sequence
 
 from bfckit._core.errors import BfckitError
-from bfckit.cli import diff, explain, fit, replay, run
+from bfckit.cli import convert, diff, explain, fit, replay, run
 from bfckit.cli.output import complain
 
-COMMANDS = (explain, run, replay, fit, diff)
+COMMANDS = (explain, run, replay, fit, diff, convert)
 
 BAD_INPUT = 2
 # What a shell gives for a process that SIGINT or SIGPIPE ended.

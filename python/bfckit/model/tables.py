@@ -17,7 +17,7 @@ def to_pandas(model: "Heap | Trace") -> Any:
     pandas = _load("pandas", "to_pandas")
     columns = {
         name: pandas.Categorical.from_codes(each.codes, each.names) if isinstance(each, Labels) else each
-        for name, each in _columns(model).items()
+        for name, each in columns_of(model).items()
     }
     frame = pandas.DataFrame(columns)
     frame.attrs.update(_facts(model))
@@ -32,12 +32,12 @@ def to_arrow(model: "Heap | Trace") -> Any:
         return arrow.DictionaryArray.from_arrays(codes, arrow.array(labels.names, arrow.string()))
 
     columns = {
-        name: dictionary(each) if isinstance(each, Labels) else each for name, each in _columns(model).items()
+        name: dictionary(each) if isinstance(each, Labels) else each for name, each in columns_of(model).items()
     }
     return arrow.table(columns, metadata={name: str(fact) for name, fact in _facts(model).items()})
 
 
-def _columns(model: "Heap | Trace") -> dict[str, Any]:
+def columns_of(model: "Heap | Trace") -> dict[str, Any]:
     values = {field.name: getattr(model, field.name) for field in fields(model)}
     return {name: value for name, value in values.items() if isinstance(value, np.ndarray | Labels)}
 

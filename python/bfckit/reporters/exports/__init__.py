@@ -1,0 +1,1 @@
+"""Heaps, traces and messages in the formats of other programs. Each yields blocks of bytes."""
