@@ -93,10 +93,8 @@ def main() -> int:
     compare("GaussianMixture", ["mixture", "0", "1"], 11, mimalloc)
 
     met = [verdict("no size more than 10% slower", min(short + long) >= LEAST_RATIO)]
-    if long:
-        met.append(
-            verdict(f"{FAST_TARGET:g}x from 256 KiB to 1 MiB on the long one", min(long) >= FAST_TARGET)
-        )
+    if fast := long + [ratio for size, ratio in zip(sizes, short, strict=True) if size in FAST_SIZES]:
+        met.append(verdict(f"{FAST_TARGET:g}x from 256 KiB to 1 MiB", min(fast) >= FAST_TARGET))
     return 0 if all(met) else 1
 
 
