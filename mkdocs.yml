@@ -19,8 +19,33 @@ markdown_extensions:
 validation:
   omitted_files: warn
   anchors: warn
+hooks:
+  - docs/hooks/options.py
+exclude_docs: hooks/
+plugins:
+  - search
+  - mkdocstrings:
+      handlers:
+        python:
+          options:
+            extensions: [docs/hooks/compiled.py]
+            heading_level: 3
+            show_root_heading: true
+            show_root_full_path: false
+            show_source: false
+            show_bases: false
+            show_signature_annotations: true
+            separate_signature: true
+            merge_init_into_class: true
+            inherited_members: true
+            members_order: source
+            filters: ["!^_"]
 nav:
-  - Start: index.md
+  - Start:
+      - In five minutes: index.md
+      - My TensorFlow job ran out of memory: tensorflow.md
+      - My JAX job ran out of memory: jax.md
+      - How BFC works: bfc.md
   - Commands:
       - explain: explain.md
       - explain, for profiles: profiles.md
@@ -28,8 +53,7 @@ nav:
       - replay: replay.md
       - fit: fit.md
       - diff: diff.md
-      - Logs: logs.md
-      - Files, heaps and traces: inputs.md
+      - convert: convert.md
   - Causes:
       - The request exceeds the limit: causes/request-exceeds-limit.md
       - Growth refused: causes/growth-refused.md
@@ -41,13 +65,18 @@ nav:
       - Allocators: allocators.md
       - NumPy on the pool: numpy.md
       - From Cython: cython.md
-      - How BFC works: bfc.md
       - Messages and Builders: builders.md
       - Java, Go and TypeScript: bindings.md
+  - Reference:
+      - Logs: logs.md
+      - Files, heaps and traces: inputs.md
+      - API reference: api.md
       - Schema reference: schema.md
+      - Limits: limits.md
   - Project:
-      - Conformance: conformance.md
-      - Testing your own implementation: testees.md
-      - The allocator's oracle: oracle.md
       - Benchmarks: benchmarks.md
+      - Conformance: conformance.md
+      - The allocator's oracle: oracle.md
+      - Testing your own implementation: testees.md
+      - Architecture: architecture.md
       - Contributing: contributing.md

@@ -15,6 +15,7 @@ nox.options.sessions = ["lint", "typecheck", "tests"]
 ROOT = Path(__file__).parent
 PROJECT = nox.project.load_toml("pyproject.toml")
 TENSORFLOW = {"2.15": "2.15.1", "2.18": "2.18.1", "2.21": "2.21.0", "2.22": "2.22.1"}
+PYTHONS = ["3.10", "3.13"]
 # The one Python that all of these releases support.
 TENSORFLOW_PYTHON = "3.11"
 # The list of its tests that assert the default allocator is for one release.
@@ -53,6 +54,14 @@ def install_beside_tensorflow(session: nox.Session, release: str) -> None:
 def tests(session: nox.Session) -> None:
     """Run the test suite. It needs only Python and a C compiler."""
     install_bfckit(session)
+    install_groups(session, "test")
+    session.run("pytest", *session.posargs)
+
+
+@nox.session(python=PYTHONS)
+def pythons(session: nox.Session) -> None:
+    """Run the test suite on the oldest and the newest Python. Without optimization, the build is quick."""
+    install_bfckit(session, compiler_flags="-O0 -g0")
     install_groups(session, "test")
     session.run("pytest", *session.posargs)
 
@@ -165,8 +174,23 @@ def bindings(session: nox.Session) -> None:
 @nox.session
 def docs(session: nox.Session) -> None:
     """Build the manual into site/."""
+    # The options and the API reference come from the package itself.
+    install_bfckit(session)
     install_groups(session, "docs")
     session.run("mkdocs", "build", "--strict")
+
+
+@nox.session(python=False)
+def workflows(session: nox.Session) -> None:
+    """Check the files in .github/workflows with actionlint. It needs Go."""
+    session.run("go", "run", "github.com/rhysd/actionlint/cmd/actionlint@v1.7.12")
+
+
+@nox.session
+def wheels(session: nox.Session) -> None:
+    """Build this system's wheels into wheelhouse/, and run each. On Linux it needs Docker or Podman."""
+    session.install("cibuildwheel==4.4.0")
+    session.run("cibuildwheel", "--output-dir", "wheelhouse", *session.posargs)
 
 
 @nox.session(reuse_venv=False)
@@ -186,6 +210,8 @@ def tensorflow(session: nox.Session, release: str) -> None:
     install_bfckit(session, f"tensorflow-cpu=={TENSORFLOW[release]}", *test_group, "pyarrow<22")
     # The rest of the schema group would replace TensorFlow's protobuf.
     session.install(*(pin for pin in PROJECT["dependency-groups"]["schema"] if pin.startswith("buf")))
+    # Only its schema is used.
+    session.install("--no-deps", "perfetto==0.60.0")
     session.run("python", "-m", "pytest", "conformance/tests", *session.posargs)
     session.run("pytest")
 

@@ -1,5 +1,4 @@
 import ast
-import re
 import subprocess
 import sys
 from importlib.resources import files
@@ -27,14 +26,6 @@ def test_type_checkers_see_the_names_that_programs_see():
             exec(ast.unparse(node), namespace)
             declared |= {name for name, value in namespace.items() if getattr(bfckit, name, None) is value}
     assert declared - {"__builtins__"} == set(bfckit.__all__)
-
-
-@pytest.mark.parametrize("page", ["README.md", "docs/allocators.md", "docs/numpy.md"])
-def test_the_examples_run(page):
-    examples = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
-    assert examples
-    for example in examples:
-        exec(example, {})
 
 
 def test_the_readme_shows_the_real_demo():

@@ -70,12 +70,14 @@ def _parsed(file: Input, kind: Kind, name: str | None) -> Any:
 
 def _heap_in_log(file: Input, incident: int | None) -> Heap:
     from bfckit.readers.evidence import read_log
-    from bfckit.readers.messages import NAME_IT, looks_like_a_message
+    from bfckit.readers.messages import NAME_IT
 
     failures = read_log(file.blocks(), None).failures
     if not failures:
-        hint = f"; if it is a message, {NAME_IT}" if looks_like_a_message(file) else ""
-        raise InputError(f"is text with no memory failure{hint}")
+        raise InputError(
+            "has no memory failure, and does not start as a dump, a profile or a report does in text format "
+            f"or JSON; take away any text around it, or {NAME_IT}"
+        )
     heaps = {number: failure.heap for number, failure in enumerate(failures, 1) if failure.heap is not None}
     if not heaps:
         raise InputError("is a log with no whole list of chunks; run the job with TF_CPP_MIN_LOG_LEVEL=0")

@@ -8,7 +8,6 @@ from bfckit._core.errors import InputError, OptionError
 from bfckit._generated import memory_v1, profile_v1, report_v1
 from bfckit.readers import limits
 from bfckit.readers.kinds import Kind, identify, kind_of
-from bfckit.readers.logs.notebook import is_notebook
 from bfckit.readers.logs.reader import as_utf8
 from bfckit.readers.source import Input
 from bfckit.sizes import format_size
@@ -73,11 +72,6 @@ def binary_kind(file: Input) -> Kind:
     except InputError as error:
         is_archive = identify(file.head) is Kind.ARCHIVE
         raise error if is_archive else InputError(f"{error}; if it is whole, {NAME_IT}") from None
-
-
-def looks_like_a_message(file: Input) -> bool:
-    head = b"".join(as_utf8([file.head]))
-    return bool(_JSON_START.match(head) or _TEXT_START.match(head)) and not is_notebook(head)
 
 
 def _short_binary_or_text(file: Input, name: str) -> Any:

@@ -99,7 +99,7 @@ def test_text_as_windows_saves_it_is_read(tmp_path, text, encoding):
         (PROFILE, "out.csv", {"allocator_name": "a"}, "no allocator named 'a'"),
         (LOG, "out.pb", {"incident": 9}, "no heap for incident 9"),
         (b"", "out.pb", {}, "is empty"),
-        (b"hello\n", "out.pb", {}, "no memory failure$"),
+        (b"hello\n", "out.pb", {}, "has no memory failure"),
         (b"size: 5\n", "out.pb", {}, "name its message"),
         (b'{"chunk": [{"sise": 1}]}', "out.pb", {}, "^the data is not a valid MemoryDump in JSON.*sise"),
         (b"chunk { size: 1", "out.pb", {}, "not a valid MemoryDump in text format"),

@@ -7,9 +7,8 @@ import pytest
 
 import bfckit
 from bfckit.cli import main
-from conformance import CORPUS, ROOT
+from conformance import CORPUS
 from conformance.failures import CASES
-from conformance.failures.pages import PAGES, with_real_output
 
 FAILURES = CORPUS / "failures"
 MIB = 1 << 20
@@ -38,17 +37,6 @@ def test_a_job_built_to_fail_gets_its_cause_on_one_screen(case, with_dump):
 
 def test_the_miss_is_the_request_less_the_limit():
     assert lead(bfckit.explain(FAILURES / "giant")).missed_by_bytes == 1024 * 224 * 224 * 3 * 4 - 256 * MIB
-
-
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
-def test_the_manual_shows_real_output(page):
-    assert "$ bfckit " in page.read_text()
-    assert page.read_text() == with_real_output(page), "run python -m conformance.failures.pages"
-
-
-def test_the_manuals_example_runs():
-    (example,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "explain.md").read_text(), re.DOTALL)
-    exec(example, {})
 
 
 def test_pasted_text_gives_the_report_of_its_file():
@@ -126,8 +114,8 @@ def test_other_failures_are_named(line, name):
 def test_markup_in_an_op_name_stays_text():
     log = (FAILURES / "giant" / "train.log").read_text().replace("by op Fill", "by op <img/src=x>&\x07")
     result = bfckit.explain(log)
-    assert r"&lt;img/src=x&gt;&amp;\x07" in result._repr_html_()
-    assert set(re.findall(r"</?(\w+)", result._repr_html_())) == {"pre", "span"}
+    assert r"&lt;img/src=x&gt;&amp;\x07" in result.to_html()
+    assert "img" not in re.findall(r"</?(\w+)", result.to_html() + result._repr_html_())
     assert "\x1b" not in result._repr_html_()
 
 

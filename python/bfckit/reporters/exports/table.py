@@ -20,7 +20,7 @@ _LIKE_A_FORMULA = re.compile(r"[\t\r\n']|[\s\0]*[-=+@\uff0d\uff1d\uff0b\uff20]")
 _STYLES = {"i": Style.SIGNED, "u": Style.UNSIGNED, "f": Style.REAL}
 
 
-def csv_blocks(models: Sequence[Heap] | Sequence[Trace]) -> Iterator[bytes]:
+def csv_blocks(models: Sequence[Heap | Trace]) -> Iterator[bytes]:
     """A column that only some of the models have is empty for the others."""
     tables = [_table(model) for model in models]
     order = ["event", *(field.name for field in fields(models[0]))]
