@@ -49,6 +49,12 @@ class TraceSide(Side):
         self.moment = "at its end" if at_end else "at its peak"
         self.event = len(usage.trace) - 1 if at_end and len(usage.trace) else usage.peak_event
         self.holdings = usage.holdings if self.event is None else usage.moments.holdings_at(self.event)
+        self._recorded_bytes = 0 if self.event is None else int(usage.moments.in_use_bytes[self.event])
+
+    @property
+    def in_use_bytes(self) -> int:
+        """The allocator's own total. Where frees were dropped, the chunks add up to more."""
+        return self._recorded_bytes
 
 
 class FailureSide(Side):

@@ -36,6 +36,9 @@ def with_prelude(trace: Trace) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     if in_use == 0 or trace.allocated_size is None:
         return trace.size, trace.origin
     unseen = np.flatnonzero((trace.size == 0) & (trace.origin < 0))
+    # Any more than was in use must be chunks whose allocation was dropped.
+    unseen = unseen[trace.allocated_size[unseen] > 0]
+    unseen = unseen[trace.allocated_size[unseen].cumsum(dtype=np.float64) <= in_use]
     freed_later = trace.allocated_size[unseen]
     lasting = max(0, in_use - int(freed_later.sum()))
     piece = max(PIECE_BYTES, 1 << (lasting // MAX_PIECES).bit_length())

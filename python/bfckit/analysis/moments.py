@@ -9,8 +9,16 @@ from numpy.typing import NDArray
 
 from bfckit._core.errors import OptionError
 from bfckit.analysis.holdings import Holdings, take_labels
-from bfckit.analysis.mid_run import initial_bytes, with_prelude
-from bfckit.analysis.totals import bytes_in_use, chunk_sizes, find_gaps, padding_in_use
+from bfckit.analysis.mid_run import initial_bytes
+from bfckit.analysis.playback import Playback
+from bfckit.analysis.totals import (
+    bytes_in_use,
+    chunk_sizes,
+    dropped_frees,
+    ends_of,
+    find_gaps,
+    padding_in_use,
+)
 from bfckit.model.heap import Heap
 from bfckit.model.labels import Labels
 from bfckit.model.trace import Trace
@@ -44,23 +52,18 @@ class Moments:
         return chunk_sizes(self.trace)
 
     @cached_property
-    def _ends(self) -> NDArray[np.int64]:
+    def ends(self) -> NDArray[np.int64]:
         """For an allocation, the event that frees it, or else the trace's length. 0 for a free."""
-        trace = self.trace
-        ends = np.where(trace.size > 0, len(trace), 0)
-        frees = np.flatnonzero(trace.origin >= 0)
-        ends[trace.origin[frees]] = frees
-        if len(self.gaps) and trace.address is not None:
-            # A chunk whose free was dropped is gone by the time that its address is taken again.
-            order = trace.address.argsort(kind="stable")
-            again = np.flatnonzero(trace.address[order[1:]] == trace.address[order[:-1]])
-            ends[order[again]] = np.minimum(ends[order[again]], order[again + 1])
+        ends = ends_of(self.trace.origin)
+        ends[self.trace.size == 0] = 0
+        chunks, gone_by = dropped_frees(self.trace)
+        ends[chunks] = gone_by
         return ends
 
     def live_at(self, event: int) -> NDArray[np.intp]:
         """Return the allocations that are not yet freed."""
         self._check(event)
-        return np.flatnonzero(self._ends[: event + 1] > event)
+        return np.flatnonzero(self.ends[: event + 1] > event)
 
     def holdings_at(self, event: int) -> Holdings:
         """Return the used chunks as they were recorded."""
@@ -97,11 +100,10 @@ class Moments:
         if settings.limit_bytes != trace.limit_bytes:
             settings = replace(settings, allow_growth=True)  # or the pool would be as large as can be
         allocator = settings.new_allocator(trace.allocator_name, recorded.memory_for(settings))
-        size, origin = with_prelude(trace)
-        start = len(size) - len(trace)
-        addresses = np.zeros(start + event + 1, np.uint64)
-        replay_events(allocator, size[: len(addresses)], origin[: len(addresses)], addresses, True)
-        heap = self.name_holders(allocator.heap(), addresses[start:], event)
+        playback = Playback.of(trace)
+        addresses, end = np.zeros(len(playback.size), np.uint64), playback.row_of(event) + 1
+        replay_events(allocator, playback.size[:end], playback.origin[:end], addresses[:end], True)
+        heap = self.name_holders(allocator.heap(), addresses[playback.rows], event)
         regions = heap.regions and replace(heap.regions, address=self._as_recorded(heap.regions.address))
         address = self._as_recorded(heap.address)
         return replace(heap, address=address, regions=regions, limit_bytes=trace.limit_bytes)

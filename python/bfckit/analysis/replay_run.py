@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from bfckit._core.allocator import Allocator
 from bfckit._core.replay_loop import replay_events
 from bfckit.allocators.bfc import BFCAllocator
-from bfckit.analysis.mid_run import earlier_peak_bytes, with_prelude
+from bfckit.analysis.playback import Playback, unplayed_peak_bytes
 from bfckit.analysis.settings import Settings
 from bfckit.errors import OutOfMemoryError
 from bfckit.model.heap import Heap
@@ -35,13 +35,14 @@ class ReplayRun:
     @property
     def fits(self) -> bool:
         limit = self.settings.limit_bytes if self.settings else None
-        earlier_peak_fits = limit is None or (earlier_peak_bytes(self.trace) or 0) <= limit
-        return self.first_failure_event is None and earlier_peak_fits
+        return self.first_failure_event is None and (
+            limit is None or unplayed_peak_bytes(self.trace) <= limit
+        )
 
 
 def run_trace(trace: Trace, allocator: Allocator, keep_going: bool) -> ReplayRun:
-    size, origin = with_prelude(trace)
-    prelude_length = len(size) - len(trace)
+    playback = Playback.of(trace)
+    size, origin = playback.size, playback.origin
     addresses = np.zeros(len(size), dtype=np.uint64)
     failed_at, _ = replay_events(allocator, size, origin, addresses, False)
     failed = failed_at >= 0
@@ -59,8 +60,8 @@ def run_trace(trace: Trace, allocator: Allocator, keep_going: bool) -> ReplayRun
         pool = inner  # an adaptor, such as a tracker
     return ReplayRun(
         trace=trace,
-        addresses=addresses[prelude_length:],
-        first_failure_event=failed_at - prelude_length if failed else None,
+        addresses=addresses[playback.rows],
+        first_failure_event=playback.event_at(failed_at) if failed else None,
         failed_bytes=failure.requested_bytes if failure else None,
         failed_heap=failed_heap,
         keep_going=keep_going,

@@ -123,14 +123,18 @@ def trace_doubts(trace: Trace, recorded: RecordedPool | None) -> Iterator[str]:
             "so the recorded allocator may place requests differently from this one."
         )
     if gaps := len(find_gaps(trace)):
-        yield f"The totals do not add up at {gaps:,} of the events, so some are missing or out of order."
+        yield (
+            f"The totals do not add up at {gaps:,} of the events, so some are missing or out of order. "
+            "A missing request is left out, and a chunk whose free is missing stays until its address is "
+            "taken again, so the job may need more or less."
+        )
 
 
 def _assumed_settings(run: ReplayRun, recorded: Settings, given: Settings) -> Iterator[str]:
     known, used = given.over(recorded), run.settings
     assert used is not None, "inferred settings go to a BFC allocator"
     if known.limit_bytes is None:
-        yield "The trace records no limit, so the replay takes the largest there is."
+        yield "The trace records no limit, so the replay has none."
     if known.allow_growth is None:
         growth = "on" if used.allow_growth else "off"
         yield f"The trace does not show the growth setting. It is taken as {growth}, as usual for the device."

@@ -48,5 +48,23 @@ def find_gaps(trace: Trace) -> NDArray[np.intp]:
     return np.flatnonzero(np.diff(trace.in_use_bytes) != _signed(trace, trace.allocated_size)[1:]) + 1
 
 
+def dropped_frees(trace: Trace) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """Return the allocations whose free is missing, and for each the one that takes its address again."""
+    if trace.address is None or not len(find_gaps(trace)):
+        return np.empty(0, np.intp), np.empty(0, np.intp)
+    order = trace.address.argsort(kind="stable")
+    first, then = order[:-1], order[1:]
+    again = (trace.address[first] == trace.address[then]) & (trace.size[first] > 0) & (trace.size[then] > 0)
+    return first[again], then[again]
+
+
+def ends_of(origin: NDArray[np.int64]) -> NDArray[np.int64]:
+    """Return the row at which each request is freed, or the number of rows if it never is."""
+    frees = np.flatnonzero(origin >= 0)
+    ends = np.full(len(origin), len(origin), np.int64)
+    ends[origin[frees]] = frees
+    return ends
+
+
 def _signed(trace: Trace, amounts: NDArray[np.int64]) -> NDArray[np.int64]:
     return np.where(trace.size > 0, amounts, -amounts)

@@ -2,10 +2,12 @@ import json
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from bfckit import BFCAllocator, BfckitError, Trace, VirtualMemory, diff, read_heap
 from bfckit.cli import main
+from bfckit.model.labels import Labels
 from python.tests.readers.samples import event, profile
 
 CORPUS = Path(__file__).parents[3] / "conformance" / "corpus"
@@ -96,3 +98,11 @@ def test_empty_traces():
 def test_what_cannot_be_compared_is_named(before, options, message):
     with pytest.raises(BfckitError, match=message):
         diff(before, LEAKING, **options)
+
+
+def test_the_rest_counts_the_ops_that_the_report_leaves_out():
+    def one_mib_each(op_count):
+        ops = Labels(np.arange(op_count, dtype=np.int32), tuple(f"op{op}" for op in range(op_count)))
+        return replace(Trace.from_arrays(range(op_count), [1 << 20] * op_count), op_name=ops)
+
+    assert "+794.00 MiB in at least 495 others" in str(diff(one_mib_each(1), one_mib_each(800)))

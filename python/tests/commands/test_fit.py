@@ -196,3 +196,13 @@ def test_the_command_takes_a_file_that_is_named_like_a_batch(tmp_path, monkeypat
 def test_the_command_refuses_bad_batches(arguments, message, capsys):
     assert main(["fit", *arguments]) == 2
     assert message in capsys.readouterr().err
+
+
+def test_no_limit_is_called_safe_for_a_job_that_leaks():
+    leaking, healthy = (
+        bfckit.fit(CORPUS / "leak" / f"{name}.xplane.pb.xz", limit="64MiB") for name in ("leaking", "healthy")
+    )
+    assert (healthy.report.fit.is_limit_safe, "leak" in words(healthy)) == (True, False)
+    assert (leaking.report.fit.is_limit_safe, leaking.report.fit.approximate) == (False, True)
+    assert "is safe" not in words(leaking)
+    assert words(leaking).count("128.00 KiB a step, most of all in summary") == 1

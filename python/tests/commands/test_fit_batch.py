@@ -86,3 +86,10 @@ def test_the_limit_defaults_to_the_recorded_one():
 def test_jobs_that_differ_in_more_than_the_batch_are_noticed():
     traces = {16: job(16), 32: job(32, extra=[("another layer", 40 * MIB)])}
     assert "differ in more than the batch" in bfckit.fit(traces, limit="100MiB").report.fit.assumptions[0]
+
+
+def test_a_batch_below_the_recorded_ones_is_marked_as_not_validated():
+    result = bfckit.fit({160: job(160), 320: job(320)}, limit="20MiB")
+    assert 0 < result.largest_batch < 160
+    assert result.report.fit.approximate
+    assert "below the smallest recorded one" in " ".join(result.report.fit.assumptions)

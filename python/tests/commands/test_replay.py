@@ -183,3 +183,9 @@ def test_a_trace_without_addresses_or_limit_says_so():
 def test_bad_options_are_named(arguments, message):
     with pytest.raises(OptionError, match=message):
         replay(Trace.from_arrays([1], [256]), **arguments)
+
+
+def test_a_trace_with_no_limit_is_not_said_to_fit():
+    text = str(replay(Trace.from_arrays([1], [1000])))
+    assert text.startswith("There is no limit")
+    assert "EiB" not in text

@@ -11,7 +11,7 @@ from bfckit.analysis.fit.events import MOST_BYTES, Events
 from bfckit.analysis.fit.reruns import Reruns, stray_bytes
 from bfckit.analysis.fit.scaling import Scaling, on_line
 from bfckit.analysis.fit.search import HEADROOM, Advance, first_settled, step_from
-from bfckit.analysis.mid_run import earlier_peak_bytes
+from bfckit.analysis.playback import unplayed_peak_bytes
 from bfckit.analysis.settings import Settings
 from bfckit.model.trace import Trace
 from bfckit.sizes import format_size
@@ -34,9 +34,7 @@ class BatchSearch:
                 "check the numbers, or record batches that are further apart"
             )
         self._scaling = Scaling(traces, events)
-        self._earlier_peaks = [
-            np.array(float(earlier_peak_bytes(traces[each]) or 0)) for each in self._batches
-        ]
+        self._unplayed_peaks = [np.array(float(unplayed_peak_bytes(traces[each]))) for each in self._batches]
         self.scaled_floors = {batch: self._scaling.events_at(batch).floor_bytes() for batch in self._batches}
 
         too_large = largest
@@ -50,8 +48,8 @@ class BatchSearch:
 
     def _may_fit(self, batch: int) -> bool:
         """Unlike a fit, this does turn from true to false just once."""
-        earlier_peak = float(on_line(self._batches, self._earlier_peaks, batch))
-        return max(self._scaling.events_at(batch).floor_bytes(), earlier_peak) <= self._limit_bytes
+        unplayed_peak = float(on_line(self._batches, self._unplayed_peaks, batch))
+        return max(self._scaling.events_at(batch).floor_bytes(), unplayed_peak) <= self._limit_bytes
 
     def under(self, settings: Settings, advance: Advance) -> int:
         """Return the largest batch, or 0 if none fits."""

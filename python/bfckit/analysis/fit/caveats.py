@@ -4,10 +4,13 @@ from collections.abc import Iterator, Mapping
 
 from bfckit.analysis.fit.batch import BatchSearch
 from bfckit.analysis.fit.limits import LimitSearch
+from bfckit.analysis.leaks import find_leaks
 from bfckit.analysis.mid_run import initial_bytes
+from bfckit.analysis.moments import Moments
 from bfckit.analysis.platform import Memory, Platform
 from bfckit.analysis.replay_summary import trace_doubts
 from bfckit.analysis.settings import Settings
+from bfckit.analysis.steps import find_steps
 from bfckit.model.trace import Trace
 from bfckit.sizes import format_size
 
@@ -16,11 +19,24 @@ MOST_SCALING_ERROR = 0.15
 NEAR_THE_LIMIT = 0.9
 
 
+def about_growth(trace: Trace) -> str | None:
+    """Return why no limit is safe for long, if the job leaks."""
+    moments = Moments(trace)
+    if not (leaks := find_leaks(moments, find_steps(moments))):
+        return None
+    rate = format_size(sum(leak.bytes_per_step for leak in leaks))
+    where = f", most of all in {leaks[0].op_name}" if leaks[0].op_name else ""
+    return (
+        f"Memory grows by {rate} a step{where}, which suggests a leak. If so, a longer run outgrows "
+        'any limit. "bfckit explain" shows what is kept.'
+    )
+
+
 def about_trace(trace: Trace, search: LimitSearch) -> Iterator[str]:
     yield from trace_doubts(trace, search.recorded)
     if initial_bytes(trace):
         yield "Limits from a profile that starts mid-run have not been validated on real reruns."
-    if (earlier := search.earlier_peak_bytes or 0) > (search.peak_bytes or 0):
+    if (earlier := search.unplayed_peak_bytes) > (search.peak_bytes or 0):
         yield (
             f"The job had {format_size(earlier)} in use before the trace began, more than at any time in it. "
             "That cannot be replayed: it is given the same share of room as the trace's own peak."
@@ -64,4 +80,9 @@ def about_batches(traces: Mapping[int, Trace], search: BatchSearch, largest_batc
         yield (
             f"Batch {largest_batch:,} is more than {FARTHEST_VALIDATED} times the largest recorded one, "
             "which has not been validated. For a surer answer, add a profile of a batch nearer to it."
+        )
+    if 0 < largest_batch < others[0]:
+        yield (
+            f"Batch {largest_batch:,} is below the smallest recorded one, which has not been validated. "
+            "For a surer answer, add a profile of a batch nearer to it."
         )

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from bfckit._core.errors import InputError
 from bfckit._core.replay_loop import replay_events
 from bfckit.allocators.bfc import BFCAllocator
-from bfckit.analysis.mid_run import with_prelude
-from bfckit.analysis.recorded_pool import GRANULE
+from bfckit.analysis.playback import Playback
+from bfckit.analysis.totals import ends_of, rounded
 from bfckit.model.trace import Trace
 from bfckit.sizes import format_size
 
@@ -19,7 +19,7 @@ MOST_BYTES = 1 << 54
 
 @dataclass(frozen=True, eq=False)
 class Events:
-    """`size` and `origin` are those of a `Trace`, and the memory that was already in use comes first."""
+    """`size` and `origin` are those of a trace's `Playback`."""
 
     size: NDArray[np.int64]
     origin: NDArray[np.int64]
@@ -30,20 +30,22 @@ class Events:
 
     @classmethod
     def of(cls, trace: Trace) -> "Events":
-        size, origin = with_prelude(trace)
+        playback = Playback.of(trace)
+        size, origin = playback.size, playback.origin
         if not size.any():
             raise InputError("the trace has no requests, so there is nothing to fit")
         if _in_use(size.astype(np.float64), origin).max() > MOST_BYTES:
             raise InputError(f"the trace has more than {format_size(MOST_BYTES)} in use, which is the limit")
-        prelude = (len(size) - len(trace), 0)
-        return cls(size, origin, np.pad(_find_scratch(trace), prelude), np.pad(_count_steps(trace), prelude))
+        is_scratch, starts_step = np.zeros((2, len(size)), np.bool_)
+        is_scratch[playback.rows], starts_step[playback.rows] = _find_scratch(trace), _starts_step(trace)
+        return cls(size, origin, is_scratch, starts_step.cumsum(dtype=np.int64))
 
     def __len__(self) -> int:
         return len(self.size)
 
     def floor_bytes(self) -> int:
         """Return the most that the live requests come to, each rounded as the allocator rounds it."""
-        return int(_in_use(self.size + -self.size % GRANULE, self.origin).max())
+        return int(_in_use(rounded(self.size), self.origin).max())
 
     def take(self, rows: NDArray[np.intp]) -> "Events":
         """Return these rows in this order. A free whose request is left out does nothing."""
@@ -56,26 +58,18 @@ class Events:
         return replay_events(allocator, self.size, self.origin, np.zeros(len(self), np.uint64), False)[0] < 0
 
 
-def ends_of(origin: NDArray[np.int64]) -> NDArray[np.int64]:
-    """Return the row at which each request is freed, or the number of rows if it never is."""
-    frees = np.flatnonzero(origin >= 0)
-    ends = np.full(len(origin), len(origin), np.int64)
-    ends[origin[frees]] = frees
-    return ends
-
-
 def _in_use(
     size: NDArray[np.int64 | np.float64], origin: NDArray[np.int64]
 ) -> NDArray[np.int64 | np.float64]:
     return np.where(origin < 0, size, -size[origin]).cumsum()
 
 
-def _count_steps(trace: Trace) -> NDArray[np.int64]:
-    starts = np.zeros(len(trace), np.int64)
+def _starts_step(trace: Trace) -> NDArray[np.bool_]:
+    starts = np.zeros(len(trace), np.bool_)
     if trace.step_id is not None:
         requests = np.flatnonzero(trace.size)
         starts[requests[1:]] = trace.step_id[requests[1:]] != trace.step_id[requests[:-1]]
-    return starts.cumsum()
+    return starts
 
 
 def _find_scratch(trace: Trace) -> NDArray[np.bool_]:

@@ -8,7 +8,7 @@ from itertools import takewhile
 from bfckit.analysis.fit.events import Events
 from bfckit.analysis.fit.reruns import Reruns, stray_bytes
 from bfckit.analysis.fit.search import HEADROOM, MIB, Advance, first_settled, step_from
-from bfckit.analysis.mid_run import earlier_peak_bytes
+from bfckit.analysis.playback import unplayed_peak_bytes
 from bfckit.analysis.recorded_pool import infer_pool
 from bfckit.analysis.settings import Settings
 from bfckit.model.trace import Trace
@@ -33,14 +33,14 @@ class LimitSearch:
         self.reruns = Reruns(events)
         self.floor_bytes = events.floor_bytes()
         self.peak_bytes = None if trace.in_use_bytes is None else int(trace.in_use_bytes.max())
-        self.earlier_peak_bytes = earlier_peak_bytes(trace)
+        self.unplayed_peak_bytes = unplayed_peak_bytes(trace)
 
     def trace_fits(self, settings: Settings) -> bool:
         return self.events.fit_in(settings.new_allocator(None, self.recorded.memory_for(settings)))
 
     def under(self, settings: Settings, advance: Advance) -> Limits:
         tried: dict[int, bool] = {}
-        earlier_peak = self.earlier_peak_bytes or 0
+        unplayed_peak = self.unplayed_peak_bytes
 
         def trace_fits(mib: int) -> bool:
             if mib not in tried:
@@ -63,10 +63,10 @@ class LimitSearch:
 
         need = first_fit(self.floor_bytes) * MIB
         roomy = need + stray_bytes(self.events, need)
-        # The earlier peak cannot be replayed, so it is given the same share of room as the trace's own.
-        if self.peak_bytes and earlier_peak > self.peak_bytes:
-            roomy = roomy * earlier_peak // self.peak_bytes
-        minimum = first_fit(max(need, earlier_peak))
+        # An earlier peak cannot be replayed, so it is given the same share of room as the trace's own.
+        if self.peak_bytes and unplayed_peak > self.peak_bytes:
+            roomy = roomy * unplayed_peak // self.peak_bytes
+        minimum = first_fit(max(need, unplayed_peak))
         start = max(minimum * MIB, int(roomy / (1 + HEADROOM)))
         safe = first_settled(_limits_from(start), all_fit, headroom=HEADROOM, stretch=STRETCH)
         assert safe is not None, "the limits have no end"

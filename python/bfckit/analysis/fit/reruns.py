@@ -7,8 +7,9 @@ from numpy.typing import NDArray
 
 from bfckit._core.replay_loop import replay_events
 from bfckit._core.virtual_memory import VirtualMemory
-from bfckit.analysis.fit.events import Events, ends_of
+from bfckit.analysis.fit.events import Events
 from bfckit.analysis.settings import Settings
+from bfckit.analysis.totals import ends_of
 
 MOST_RERUNS = 64
 FEWEST_RERUNS = 16

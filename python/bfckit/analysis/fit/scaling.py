@@ -25,15 +25,15 @@ class Scaling:
         self._batches = sorted(traces)
         largest = self._batches[-1]
         self._events = events[largest]
-        self._prelude_length = len(self._events) - len(traces[largest])
         sources, sizes, self._kind_of_request = _kinds_of_request(traces[largest])
         own = _counts(sources, sizes, self._kind_of_request)
-        prelude = self._events.size[: self._prelude_length]
+        prelude = _prelude(traces[largest], self._events)
+        self._prelude_length = len(prelude)
         self._sizes = []
         for batch in self._batches:
             other = own if batch == largest else _counts(*_kinds_of_request(traces[batch]))
             matches = {source: _match(own[source], other.get(source, {}), batch, largest) for source in own}
-            in_use = events[batch].size[: len(events[batch]) - len(traces[batch])].sum()
+            in_use = _prelude(traces[batch], events[batch]).sum()
             matched = [matches[source][size] for source, size in zip(sources, sizes, strict=True)]
             self._sizes.append(np.concatenate([prelude * (in_use / max(1, prelude.sum())), matched]))
 
@@ -53,6 +53,11 @@ def on_line(batches: list[int], sizes: list[NDArray[np.float64]], batch: int) ->
         slope = slope.clip(min=0)
     nearest = upper if batch >= batches[upper] else upper - 1
     return sizes[nearest] + slope * (batch - batches[nearest])
+
+
+def _prelude(trace: Trace, events: Events) -> NDArray[np.int64]:
+    """Return the requests that stand for the memory that was already in use."""
+    return events.size[: np.count_nonzero(events.size) - trace.allocation_count]
 
 
 def _kinds_of_request(trace: Trace) -> tuple[list[_Source], list[int], NDArray[np.intp]]:

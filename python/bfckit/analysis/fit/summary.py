@@ -33,7 +33,7 @@ class FitChoice(Limits):
 
 @dataclass(frozen=True, kw_only=True)
 class FitSummary:
-    """The fields of the message `Fit`, and the platform."""
+    """The fields of the message `Fit`, the platform, and the assumption that belongs in the headline."""
 
     minimum_limit_bytes: int
     safe_limit_bytes: int
@@ -50,6 +50,7 @@ class FitSummary:
     approximate: bool
     assumptions: tuple[str, ...]
     platform: Platform
+    leak_warning: str | None
 
 
 def summarize(
@@ -82,15 +83,16 @@ def summarize(
     if progress:
         progress(len(tried) * USUAL_STEPS, len(tried) * USUAL_STEPS)
 
+    leak_warning = caveats.about_growth(trace)
     fits_limit = is_limit_safe = None
     if limit_bytes is not None:
         asked = replace(recorded, limit_bytes=limit_bytes)
-        least = max(search.floor_bytes, search.earlier_peak_bytes or 0)
+        least = max(search.floor_bytes, search.unplayed_peak_bytes)
         fits_limit = limit_bytes >= least and search.trace_fits(asked)
         has_room = fits_limit and limit_bytes >= found[0].safe_limit_bytes
-        is_limit_safe = has_room and search.reruns.fit(asked, thorough=True)
+        is_limit_safe = has_room and not leak_warning and search.reruns.fit(asked, thorough=True)
 
-    doubts = [*caveats.about_trace(trace, search)]
+    doubts = [*filter(None, [leak_warning]), *caveats.about_trace(trace, search)]
     if batch_search:
         doubts += caveats.about_batches(batches, batch_search, found[0].largest_batch or 0)
     return FitSummary(
@@ -110,6 +112,7 @@ def summarize(
         approximate=bool(doubts),
         assumptions=(*doubts, *caveats.about_settings(platform, known, found[0].safe_limit_bytes)),
         platform=platform,
+        leak_warning=leak_warning,
     )
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from bfckit.analysis.diff import Change, Diff
+from bfckit.analysis.diff import MOST_CHANGES, Change, Diff
 from bfckit.analysis.diff_sides import Side
 from bfckit.analysis.words import counted
 from bfckit.reporters.terminal.style import INDENT, Ink, Style, join_sections
@@ -21,8 +21,8 @@ def render_diff(diff: Diff, notes: Sequence[str], style: Style) -> str:
         headline,
         leak_lines("B", diff.steady_growth, style),
         _figures(diff, style),
-        _changes("By op", diff.by_op, _op_cells, diff, style),
-        _changes("By size", diff.by_size_class, _size_cells, diff, style),
+        _changes("By op", diff.by_op, op_cells, diff, style),
+        _changes("By size", diff.by_size_class, size_cells, diff, style),
         [line for note in notes[:SHOWN] for line in style.paragraph(note, Ink.FAINT)],
     )
 
@@ -41,7 +41,7 @@ def _origin(side: Side) -> str:
     return ", ".join(filter(None, [what, side.allocator_name, side.moment]))
 
 
-def _signed(size: int) -> str:
+def signed(size: int) -> str:
     return f"{'+' if size > 0 else ''}{format_size(size)}"
 
 
@@ -53,7 +53,7 @@ def _figures(diff: Diff, style: Style) -> list[str]:
     for label, name in names.items():
         before, after = getattr(diff.before, name), getattr(diff.after, name)
         if before is not None and after is not None:
-            rows.append((label, format_size(before), format_size(after), _signed(after - before)))
+            rows.append((label, format_size(before), format_size(after), signed(after - before)))
     before, after = diff.before.chunk_count, diff.after.chunk_count
     rows.append(
         ("Used chunks", f"{before:,}", f"{after:,}", f"{after - before:+,}" if after != before else "0")
@@ -74,25 +74,27 @@ def _changes(
     shown = grown[:most_grown] + shrunk[-most_shrunk:]
     if not shown:
         return []
-    rows = [(_signed(change.growth_bytes), *cells(change)) for change in shown]
+    rows = [(signed(change.growth_bytes), *cells(change)) for change in shown]
     if unseen := diff.after.unseen_bytes - diff.before.unseen_bytes:
         place = sum(change.growth_bytes > unseen for change in shown)
-        rows.insert(place, (_signed(unseen), "", "(not itemised)"))
+        rows.insert(place, (signed(unseen), "", "(not itemised)"))
     lines = [style.paint(title, Ink.BOLD), *style.table(rows, "><<")]
     if hidden := len(changes) - len(shown):
-        rest = _signed(sum(each.growth_bytes for each in changes) - sum(each.growth_bytes for each in shown))
-        lines += style.paragraph(
-            f"{rest} in {counted(hidden, 'other')}: see --json.", Ink.FAINT, prefix=INDENT
-        )
+        # The list of ops may be cut short, but that of sizes never is.
+        whole = sum(each.growth_bytes for each in diff.by_size_class)
+        rest = signed(whole - sum(each.growth_bytes for each in shown))
+        at_least = "at least " if MOST_CHANGES in (len(grown), len(shrunk)) else ""
+        text = f"{rest} in {at_least}{counted(hidden, 'other')}: see --json."
+        lines += style.paragraph(text, Ink.FAINT, prefix=INDENT)
     return lines
 
 
-def _op_cells(change: Change) -> tuple[str, str]:
+def op_cells(change: Change) -> tuple[str, str]:
     before = "" if change.before_count == change.after_count else f"{change.before_count:,} to "
     return f"{before}{counted(change.after_count, 'chunk')}", change.op_name or NO_OP
 
 
-def _size_cells(change: Change) -> tuple[str, str]:
+def size_cells(change: Change) -> tuple[str, str]:
     low = change.size_class_bytes or 0
     count, size = change.size_count_growth, format_size(change.size_bytes)
     lead = f"{abs(count):,} {'more' if count > 0 else 'fewer'} of {size}" if count else f"padding of {size}"

@@ -1,12 +1,14 @@
 """A replay on one screen."""
 
+from collections.abc import Sequence
+
 from bfckit.analysis.incident import Incident
 from bfckit.analysis.replay_summary import ReplaySummary
 from bfckit.analysis.settings import Settings
 from bfckit.analysis.words import counted, percent
 from bfckit.reporters.terminal.incident import incident_details
 from bfckit.reporters.terminal.style import INDENT, Ink, Style, join_sections
-from bfckit.sizes import format_size
+from bfckit.sizes import MAX_SIZE, format_size
 
 LABEL_WIDTH = 11
 
@@ -22,12 +24,14 @@ def render_replay(summary: ReplaySummary, incident: Incident | None, style: Styl
         headline,
         [line for label, text in _facts(summary) for line in labelled_rows(label, text, style)],
         *(incident_details(incident, style) if incident else ()),
-        [line for text in summary.assumptions for line in style.paragraph(text, Ink.FAINT, prefix="- ")],
+        assumption_lines(summary.assumptions, style),
     )
 
 
 def _verdict(summary: ReplaySummary) -> str:
     limit = summary.settings.limit_bytes if summary.settings else None
+    if limit == MAX_SIZE and summary.fits:
+        return "There is no limit for the run to fit in. Give one with --limit."
     answer = "fits" if summary.fits else "does not fit"
     verdict = f"The run {'probably ' if summary.approximate else ''}{answer}"
     if limit is not None:
@@ -37,6 +41,8 @@ def _verdict(summary: ReplaySummary) -> str:
     if summary.first_failure_event is not None:
         where = f"event {summary.first_failure_event + 1:,} of {summary.event_count:,}"
         return f"{verdict}: it fails at {where}."
+    if limit is not None and (summary.earlier_peak_bytes or 0) <= limit:
+        return f"{verdict}: its own totals are higher, with the events that are missing."
     earlier = format_size(summary.earlier_peak_bytes or 0)
     return f"{verdict}: it had {earlier} in use before the trace began."
 
@@ -55,15 +61,14 @@ def _facts(summary: ReplaySummary) -> list[tuple[str, str]]:
     if summary.peak_bytes is not None:
         pool = "" if summary.pool_bytes is None else f", in a pool of {format_size(summary.pool_bytes)}"
         facts.append(("Peak", f"{format_size(summary.peak_bytes)} in use{pool}"))
-    if summary.earlier_peak_bytes is not None:
-        facts.append(
-            ("Earlier", f"a peak of {format_size(summary.earlier_peak_bytes)} before the trace began")
-        )
+    if (earlier := summary.earlier_peak_bytes or 0) > summary.initial_bytes:
+        facts.append(("Earlier", f"a peak of {format_size(earlier)} before the trace began"))
     return facts
 
 
 def describe_settings(settings: Settings) -> str:
-    parts = [] if settings.limit_bytes is None else [f"limit {format_size(settings.limit_bytes)}"]
+    limit = settings.limit_bytes
+    parts = [] if limit is None else ["no limit" if limit == MAX_SIZE else f"limit {format_size(limit)}"]
     switches = {"growth": settings.allow_growth, "garbage collection": settings.garbage_collection}
     parts += [f"{name} {'on' if is_on else 'off'}" for name, is_on in switches.items() if is_on is not None]
     if settings.fragmentation_fraction:
@@ -71,6 +76,10 @@ def describe_settings(settings: Settings) -> str:
     if settings.enable_spatial_partitioning:
         parts.append("spatial partitioning on")
     return ", ".join(parts)
+
+
+def assumption_lines(assumptions: Sequence[str], style: Style) -> list[str]:
+    return [line for text in assumptions for line in style.paragraph(text, Ink.FAINT, prefix="- ")]
 
 
 def labelled_rows(label: str, text: str, style: Style) -> list[str]:
