@@ -8,6 +8,7 @@ from pathlib import PurePath
 from typing import Any, BinaryIO, Literal, TypeAlias
 
 from bfckit._core.errors import OptionError
+from bfckit.allocators.numpy_blocks import outside_the_pool
 from bfckit.commands.conversion_sources import choose_traces, load
 from bfckit.model.heap import Heap
 from bfckit.model.trace import Trace
@@ -27,6 +28,7 @@ _ENDINGS = {
 _COMPRESSIONS = (".gz", ".xz", ".bz2", ".zst")
 
 
+@outside_the_pool
 def convert(
     source: Source | Heap | Trace,
     destination: str | os.PathLike[str],

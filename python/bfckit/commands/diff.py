@@ -5,12 +5,14 @@ from dataclasses import replace
 from typing import Literal
 
 from bfckit._core.errors import OptionError
+from bfckit.allocators.numpy_blocks import outside_the_pool
 from bfckit.analysis.diff import compare
 from bfckit.analysis.diff_sides import Candidates, choose_sides
 from bfckit.commands.explain import Source, gather
 from bfckit.results.diff import DiffResult
 
 
+@outside_the_pool
 def diff(
     before: Source,
     after: Source,

@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from bfckit._core.errors import OptionError
+from bfckit.allocators.numpy_blocks import outside_the_pool
 from bfckit.analysis.answer import conclude
 from bfckit.analysis.incident import Incident
 from bfckit.analysis.platform import Origin
@@ -28,6 +29,7 @@ _LIKE_A_LOG = (
 )
 
 
+@outside_the_pool
 def explain(
     *sources: "Source | list[Source] | tuple[Source, ...]", progress: Progress | None = None
 ) -> Explanation:

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import SupportsIndex, TypeAlias
 
 from bfckit._core.errors import InputError, OptionError
+from bfckit.allocators.numpy_blocks import outside_the_pool
 from bfckit.analysis.fit.batch import MOST_BATCH
 from bfckit.analysis.fit.summary import Progress, summarize
 from bfckit.commands.replay import load_trace
@@ -16,6 +17,7 @@ from bfckit.sizes import parse_size
 Source: TypeAlias = Trace | str | os.PathLike[str]
 
 
+@outside_the_pool
 def fit(
     source: Source | Mapping[int, Source],
     *,

@@ -5,6 +5,7 @@ from typing import SupportsIndex
 
 from bfckit._core.allocator import Allocator
 from bfckit._core.errors import OptionError
+from bfckit.allocators.numpy_blocks import outside_the_pool
 from bfckit.analysis.recorded_pool import infer_pool
 from bfckit.analysis.replay_run import run_trace
 from bfckit.analysis.settings import Settings
@@ -13,6 +14,7 @@ from bfckit.results.replay import ReplayResult
 from bfckit.sizes import parse_size
 
 
+@outside_the_pool
 def replay(
     source: Trace | str | os.PathLike[str],
     allocator: Allocator | None = None,

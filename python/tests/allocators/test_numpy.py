@@ -112,6 +112,7 @@ def test_over_budget_the_program_carries_on_and_learns_why():
         with pytest.raises(MemoryError):
             np.zeros(1000)
         assert tracker.last_failure.heap.size.tolist() == [MIB]
+        assert "The pool is full" in str(bfckit.explain(tracker.last_failure))
         del held
         assert np.zeros(1000).sum() == 0
     (incident,) = bfckit.explain(tracker.last_failure).report.incidents
