@@ -33,7 +33,7 @@ extensions = [
 setup(
     packages=[*find_packages("python", include=["bfckit*"]), "bfckit._core"],
     package_dir={"bfckit": "python/bfckit", "bfckit._core": CORE.as_posix()},
-    package_data={"": ["py.typed", "*.pyi", "*.pxd", "data/*"]},
+    package_data={"": ["py.typed", "*.pyi", "*.pxd", "data/*", "templates/*", "script/*.js"]},
     include_package_data=False,
     ext_modules=cythonize(
         extensions, build_dir="build/cython", include_path=["cython_core"], compiler_directives=DIRECTIVES

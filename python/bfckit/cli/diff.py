@@ -3,7 +3,7 @@
 import argparse
 from collections.abc import Callable
 
-from bfckit.cli.output import add_output_options, show
+from bfckit.cli.output import add_output_options, show_and_save
 
 
 def add_parser(new_parser: Callable[..., argparse.ArgumentParser]) -> argparse.ArgumentParser:
@@ -33,5 +33,6 @@ def run(options: argparse.Namespace) -> int:
 
     # As a plain string, a name could be taken for the text of a log.
     before, after = (name if name in ("-", "") else Path(name) for name in (options.before, options.after))
-    show(diff(before, after, allocator_name=options.allocator, at=options.at), options)
+    result = diff(before, after, allocator_name=options.allocator, at=options.at)
+    show_and_save(result, options, [options.before, options.after])
     return 0

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable
 
 from bfckit._core.errors import OptionError
-from bfckit.cli.output import add_output_options, show
+from bfckit.cli.output import add_output_options, show_and_save
 from bfckit.cli.progress import progress_bar
 
 DEMO = os.path.join(os.path.dirname(os.path.dirname(__file__)), "data", "demo.dump")
@@ -39,5 +39,5 @@ def run(options: argparse.Namespace) -> int:
 
     with progress_bar(sys.stderr) as progress:
         result = explain(read_heap(DEMO)) if options.demo else explain_paths(options.paths, progress)
-    show(result, options)
+    show_and_save(result, options, options.paths)
     return 0

@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 from bfckit._core.errors import OptionError
 from bfckit.cli.options import limit_option
-from bfckit.cli.output import add_output_options, show
+from bfckit.cli.output import add_output_options, show_and_save
 from bfckit.cli.progress import progress_bar
 
 
@@ -39,7 +39,7 @@ def run(options: argparse.Namespace) -> int:
 
     with progress_bar(sys.stderr, "Searching") as progress:
         result = fit(source, limit=limit, allocator_name=options.allocator, progress=progress)
-    show(result, options)
+    show_and_save(result, options, [source] if isinstance(source, str) else source.values())
     return 0
 
 

@@ -1,7 +1,9 @@
 """How every command prints its result or its error."""
 
 import argparse
+import os
 import sys
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, TextIO
 
 if TYPE_CHECKING:
@@ -10,6 +12,7 @@ if TYPE_CHECKING:
 
 def add_output_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print the figures as JSON")
+    parser.add_argument("--html", metavar="FILE", help="also write a page with pictures, which works offline")
 
 
 def show(result: "Result", options: argparse.Namespace, text_stream: TextIO | None = None) -> None:
@@ -21,6 +24,32 @@ def show(result: "Result", options: argparse.Namespace, text_stream: TextIO | No
     else:
         stream = text_stream or sys.stdout
         _write(result.render(Style.for_stream(stream)), stream)
+
+
+def show_and_save(result: "Result", options: argparse.Namespace, inputs: Iterable[str]) -> None:
+    """Neither a closed pipe nor a page that cannot be written loses the other view."""
+    try:
+        show(result, options)
+    finally:
+        save_page(result, options, inputs)
+
+
+def save_page(result: "Result", options: argparse.Namespace, inputs: Iterable[str]) -> None:
+    if options.html is not None:
+        from bfckit.reporters.files import write_whole
+
+        with write_whole(options.html, _with_contents(inputs)) as stream:
+            stream.write(result.to_html().encode())
+
+
+def _with_contents(inputs: Iterable[str]) -> Iterator[object]:
+    """What is in a folder is input too, but for an earlier page."""
+    from pathlib import Path
+
+    for name in inputs:
+        yield name
+        if os.path.isdir(name):
+            yield from (path for path in Path(name).rglob("*") if path.suffix != ".html")
 
 
 def complain(error: Exception) -> None:

@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Callable
 
 from bfckit.cli.options import limit_option
-from bfckit.cli.output import add_output_options, show
+from bfckit.cli.output import add_output_options, show_and_save
 
 DOES_NOT_FIT = 1
 
@@ -55,5 +55,5 @@ def run(options: argparse.Namespace) -> int:
         enable_spatial_partitioning=options.spatial_partitioning,
         keep_going=options.keep_going,
     )
-    show(result, options)
+    show_and_save(result, options, [options.profile])
     return 0 if result.fits else DOES_NOT_FIT

@@ -7,14 +7,14 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from bfckit._core.errors import OptionError
-from bfckit.cli.output import add_output_options, show
+from bfckit.cli.output import add_output_options, complain, save_page, show
 
 
 def add_parser(new_parser: Callable[..., argparse.ArgumentParser]) -> argparse.ArgumentParser:
     parser = new_parser(
         "run",
         help="run a job, and explain any memory failure",
-        usage="bfckit run [-h] [--cpu-limit SIZE] [--json] -- COMMAND ...",
+        usage="bfckit run [-h] [--cpu-limit SIZE] [--json] [--html FILE] -- COMMAND ...",
         description="Run a job with the settings that leave full evidence, and explain any memory failure "
         "on standard error. Its input, output, signals and exit status pass through. "
         "With --json, standard output has only the JSON, and the job's goes to standard error.",
@@ -54,4 +54,9 @@ def run(options: argparse.Namespace) -> int:
         elif job.explanation.found_failure or (job.status and not was_stopped):
             print("\n" * (1 + job.ends_mid_line) + "--- bfckit ---", file=sys.stderr)
             show(job.explanation, options, sys.stderr)
+    try:
+        save_page(job.explanation, options, command)
+    except (OptionError, OSError) as error:
+        with suppress(OSError):
+            complain(error)
     return end_like(job.status)

@@ -7,6 +7,7 @@ from bfckit.results.result import Result
 
 if TYPE_CHECKING:
     from bfckit._generated.report_v1 import Report
+    from bfckit.reporters.html.panels import Panel
     from bfckit.reporters.terminal.style import Style
 
 
@@ -31,3 +32,8 @@ class DiffResult(Result):
         from bfckit.reporters.terminal.diff import render_diff
 
         return render_diff(self._diff, self._notes, style)
+
+    def _panels(self) -> "list[Panel]":
+        from bfckit.reporters.html.diff import diff_panels
+
+        return diff_panels(self._diff)

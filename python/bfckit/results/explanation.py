@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from bfckit._generated.report_v1 import Report
     from bfckit.model.heap import Heap
     from bfckit.model.trace import Trace
+    from bfckit.reporters.html.panels import Panel
     from bfckit.reporters.terminal.style import Style
 
 
@@ -42,3 +43,8 @@ class Explanation(Result):
         from bfckit.reporters.terminal.answer import render_answer
 
         return render_answer(self._answer, style)
+
+    def _panels(self) -> "list[Panel]":
+        from bfckit.reporters.html.panels import answer_panels
+
+        return answer_panels(self._answer)

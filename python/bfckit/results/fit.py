@@ -8,6 +8,7 @@ from bfckit.results.result import Result
 
 if TYPE_CHECKING:
     from bfckit._generated.report_v1 import Report
+    from bfckit.reporters.html.panels import Panel
     from bfckit.reporters.terminal.style import Style
 
 
@@ -51,3 +52,8 @@ class FitResult(Result):
         from bfckit.reporters.terminal.fit import render_fit
 
         return render_fit(self._summary, style)
+
+    def _panels(self) -> "list[Panel]":
+        from bfckit.reporters.html.fit import fit_panels
+
+        return fit_panels(self._summary)

@@ -17,6 +17,7 @@ from bfckit.results.result import Result
 
 if TYPE_CHECKING:
     from bfckit._generated.report_v1 import Report
+    from bfckit.reporters.html.panels import Panel
     from bfckit.reporters.terminal.style import Style
 
 
@@ -64,3 +65,8 @@ class ReplayResult(Result):
         from bfckit.reporters.terminal.replay import render_replay
 
         return render_replay(self._summary, self._incident, style)
+
+    def _panels(self) -> "list[Panel]":
+        from bfckit.reporters.html.replay import replay_panels
+
+        return replay_panels(self._summary, self._incident, self.trace)

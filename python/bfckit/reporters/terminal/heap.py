@@ -18,7 +18,7 @@ def heap_sections(incident: Incident, style: Style) -> list[list[str]]:
 
 
 def picture(incident: Incident, style: Style, row_count: int = 3) -> list[str]:
-    if incident.failure.heap is None:
+    if incident.failure.heap is None or not style.is_grid:
         return []
     # The picture needs NumPy, whose import takes longer than all the rest of a short answer.
     from bfckit.reporters.terminal.picture import draw_heap
@@ -67,7 +67,7 @@ def holder_tables(incident: Incident, style: Style, shown: int = SHOWN) -> list[
     """Return the two tables side by side if there is room, else one above the other."""
     largest, repeated = _largest_table(incident, style, shown), _repeated_table(incident, style, shown)
     offset = max(map(len, largest), default=0) + 2 * len(INDENT)
-    if offset + max(map(len, repeated), default=0) > style.width:
+    if not style.is_grid or offset + max(map(len, repeated), default=0) > style.width:
         return [*_headed(largest, style), *([""] if repeated else []), *_headed(repeated, style)]
     pairs = zip_longest(largest, repeated, fillvalue="")
     return _headed([f"{left:<{offset}}{right}".rstrip() for left, right in pairs], style)

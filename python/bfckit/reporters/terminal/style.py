@@ -36,6 +36,8 @@ class Style:
     width: int = 80
     colour: bool = False
     blocks: bool = False
+    is_grid: bool = True
+    """Whether characters line up, so that they can draw. On a page they do not."""
 
     @classmethod
     def for_stream(cls, stream: TextIO) -> "Style":

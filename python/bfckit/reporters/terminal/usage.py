@@ -30,7 +30,7 @@ def usage_sections(usage: Usage, style: Style) -> list[list[str]]:
     return [
         headline + _warnings(usage, style),
         _growth(usage, style),
-        _chart(usage, style),
+        _chart(usage, style) if style.is_grid else [],
         _held(usage, style),
     ]
 
