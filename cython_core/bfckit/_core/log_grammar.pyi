@@ -6,6 +6,7 @@ class Grammar:
         rare: Sequence[tuple[object, str]],
         nearby: Sequence[tuple[object, str]],
         frequent: Sequence[tuple[object, str]],
+        words: Sequence[str],
         chunks: object,
         bar: object,
     ) -> None: ...

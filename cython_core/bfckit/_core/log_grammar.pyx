@@ -20,11 +20,11 @@ cdef class Template:
 cdef class Grammar:
     """Pairs of a kind and a template, of which the first that matches wins.
 
-    A rare template is found anywhere, and the others only near one. Of the frequent ones, only the first
-    after another message is reported.
+    A rare template is found anywhere, and the others only near one or at one of the `words`. Of the frequent
+    ones, only the first after another message is reported.
     """
 
-    def __cinit__(self, rare, nearby, frequent, chunks, bar):
+    def __cinit__(self, rare, nearby, frequent, words, chunks, bar):
         cdef Template template
         self.chunks_kind, self.bar_kind = chunks, bar
         self.groups = [[] for _ in range(GROUP_COUNT)]
@@ -51,7 +51,7 @@ cdef class Grammar:
         phrases = [max(re.split("%.", text), key=len).encode() for _, text in rare]
         if min(map(len, phrases)) < SHORTEST_PHRASE:
             raise ValueError(f"{min(phrases, key=len)!r} is too short to be found in a long log")
-        self.finder = PhraseFinder(tuple(phrases))
+        self.finder = PhraseFinder(tuple(phrases), tuple(word.encode() for word in words))
 
     cdef allow(self, bytes start, int group):
         for position, value in enumerate(start):

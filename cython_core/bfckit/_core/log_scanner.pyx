@@ -19,6 +19,7 @@ cdef enum:
     HEAD = 1 << 20  # tried in full, as is the tail that is held back
     HELD_BACK = 8 * LONGEST_FIELD  # more than the longest message
     NEARBY = 8192
+    WINDOW = 16384  # searched for phrases and then for words, while it is in the fastest cache
     ZEROS = 64
     BAR_CELLS = 100
 
@@ -28,11 +29,12 @@ CHUNK_ROW_BYTES = sizeof(ChunkRow)
 @cython.final
 @cython.no_gc
 cdef class Message:
-    """`line` counts line feeds from 1, as grep does, and `offset` counts bytes."""
+    """`line` counts line feeds from 1, as grep does, and `offset` counts bytes. `lead` comes before it."""
 
     cdef readonly object kind
     cdef readonly list values
     cdef readonly int64_t line, offset
+    cdef readonly bytes lead
     cdef bytes raw
 
     @property
@@ -60,13 +62,14 @@ cdef int64_t count_line_feeds(Place at, Place end) noexcept:
 
 @cython.final
 cdef class LogScanner:
-    """Chunk lines that follow one another come as one message: their rows, and their holders if named."""
+    """Chunks that follow one another, in the log and in memory, are one message: their rows and holders."""
 
     cdef Grammar grammar
     cdef readonly int64_t length
     # The text starts with what came before `scanned`, for the fields that look back.
     cdef Vector text, rows
     cdef int64_t text_offset, scanned, nearby_end, counted, line, chunks_end
+    cdef uint64_t next_address
     cdef list messages
     cdef Message chunks
     cdef bint had_frequent
@@ -92,7 +95,7 @@ cdef class LogScanner:
             if self.scanned < self.nearby_end:
                 self.try_each_byte(min(stop, self.nearby_end))
             else:
-                self.skip_to_phrase(stop)
+                self.skip_to_phrase(min(stop, self.scanned + WINDOW))
         self.close_chunks()
         self.forget_scanned()
         return self.messages
@@ -186,8 +189,9 @@ cdef class LogScanner:
         cdef Place after, at = take_chunk_start(start, &row)
         if not at:
             return NULL
-        if self.chunks is None:
+        if self.chunks is None or row.address != self.next_address:
             self.chunks = self.add(self.grammar.chunks_kind, start, [None, {}])
+        self.next_address = row.address + row.size
         if take_words(at, " by op"):
             holder = []
             after = match_template(at, " by op %t action_count %d step %d ", holder)
@@ -207,6 +211,7 @@ cdef class LogScanner:
         self.close_chunks()
         message.kind, message.values, message.offset = kind, values, self.offset(start)
         message.line = self.line_at(message.offset)
+        message.lead = (<const char*>start - LOOK_BEHIND)[:LOOK_BEHIND]
         self.messages.append(message)
         self.had_frequent = False
         return message

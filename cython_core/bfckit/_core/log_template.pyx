@@ -4,14 +4,15 @@
 %h  a human size and its slack  %t  the same, but it may have spaces
 %s  either, as a size           %>  the raw text that follows; it is not consumed
 %c  the number before it all    %<  the raw text before it all
+%$  no value: the line ends, or a wide gap follows
 """
 
 from libc.stdint cimport uint64_t
 from libc.string cimport strchr
 
 from bfckit._core.log_words cimport (
-    Place, Size, byte_before, is_digit, is_line_end, is_margin, is_too_large, nowhere, skip_breaks,
-    take_human_size, take_last_number, take_number, take_words,
+    Place, Size, byte_before, is_digit, is_line_end, is_margin, is_too_large, nowhere, skip_blanks,
+    skip_breaks, take_human_size, take_last_number, take_number, take_words,
 )
 
 
@@ -57,6 +58,9 @@ cdef Place take_field(Place start, Place at, const char* field, list values) exc
     cdef char kind = field[1]
     if kind == b"w" or kind == b"t":
         return take_text(at, field + 2, kind == b"t", values)
+    if kind == b"$":
+        edge = skip_blanks(at)
+        return at if edge > at + 1 or is_line_end(edge[0]) or not edge[0] else nowhere()
     if kind == b"c":
         values.append(number_before(start))
     elif kind == b"<":

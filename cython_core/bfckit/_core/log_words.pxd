@@ -68,13 +68,13 @@ cdef inline Place skip_breaks(Place at) noexcept:
 
 
 cdef inline Place skip_blanks(Place at) noexcept:
-    """Skip spaces and colour codes, and stay on the line."""
+    """Skip spaces, colour codes and JSON's escaped tabs, and stay on the line."""
     while True:
         if at[0] == b" " or at[0] == b"\t":
             at += 1
         elif at[0] == ESCAPE:
             at = skip_escape(at)
-        elif at[0] == 0xC2 and at[1] == 0xA0:
+        elif (at[0] == 0xC2 and at[1] == 0xA0) or (at[0] == b"\\" and at[1] == b"t"):
             at += 2
         else:
             return at

@@ -17,9 +17,10 @@ cdef struct Piece:
 
 @cython.final
 cdef class PhraseFinder:
-    cdef tuple phrases
+    cdef tuple phrases, words
     cdef uint64_t filter[FILTER_WORDS]
     cdef Piece pieces[SLOT_COUNT]
 
     cdef Place find(self, Place at, Place stop) noexcept
+    cdef Place find_phrase(self, Place at, Place stop) noexcept
     cdef bint is_in_phrase(self, Place at, size_t hashed) noexcept

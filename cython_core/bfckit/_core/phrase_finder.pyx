@@ -2,7 +2,7 @@
 
 cimport cython
 from libc.stdint cimport uint64_t
-from libc.string cimport memcmp, memcpy
+from libc.string cimport memchr, memcmp, memcpy
 
 from bfckit._core.log_words cimport Place, byte_before, is_break
 
@@ -32,18 +32,31 @@ cdef inline bint surrounds(Piece piece, Place at) noexcept:
     return expected == piece.phrase or is_break(byte_before(found))
 
 
+cdef Place find_word(bytes word, Place at, Place stop) noexcept:
+    cdef Place letters = <Place><const char*>word
+    while at < stop:
+        at = <Place>memchr(at, letters[0], stop - at)
+        if not at or (at[1] == letters[1] and memcmp(at, letters, len(word)) == 0):
+            return at
+        at += 1
+    return NULL
+
+
 @cython.final
 cdef class PhraseFinder:
-    """Knows every eight-byte piece of its phrases. The text must have zero bytes on both sides."""
+    """Knows every eight-byte piece of its phrases. The text must have zero bytes on both sides.
 
-    def __cinit__(self, tuple phrases):
+    Words are too short for that. Each costs a pass over the text, which is quick if its first letter is rare.
+    """
+
+    def __cinit__(self, tuple phrases, tuple words):
         cdef bytes phrase
         cdef Place start
         cdef size_t hashed, slot
         cdef Py_ssize_t offset
         if 2 * sum(map(len, phrases)) > SLOT_COUNT:
             raise ValueError("the phrases are too many for the table")
-        self.phrases = phrases
+        self.phrases, self.words = phrases, words
         for phrase in phrases:
             start = <Place><const char*>phrase
             for offset in range(len(phrase) - STEP + 1):
@@ -55,7 +68,15 @@ cdef class PhraseFinder:
                 self.pieces[slot] = Piece(start + offset, start, start + len(phrase))
 
     cdef Place find(self, Place at, Place stop) noexcept:
-        """Return a place inside the first phrase, or NULL."""
+        """Return a place inside the first phrase or word, or NULL."""
+        cdef Place found, first = self.find_phrase(at, stop)
+        for word in self.words:
+            found = find_word(<bytes>word, at, first if first else stop)
+            if found:
+                first = found
+        return first
+
+    cdef Place find_phrase(self, Place at, Place stop) noexcept:
         cdef size_t hashed
         while at < stop:
             hashed = hash_at(at)

@@ -108,8 +108,8 @@ def _leak(incident: "Incident") -> str | None:
     if not (are_many or are_all):
         return None
     return (
-        f"{count:,} chunks of {format_size(size)} hold {percent(total, failure.in_use_bytes)} of the memory"
-        f"{', and the request is for one more' if is_one_more else ''}. "
+        f"{count:,} chunks of {format_size(size)} hold {percent(total, failure.in_use_bytes)} of what is "
+        f"in use{', and the request is for one more' if is_one_more else ''}. "
         "If the job ran for some steps first, that suggests a leak."
     )
 

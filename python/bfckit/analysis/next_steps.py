@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from bfckit.analysis.cause import Cause
 from bfckit.analysis.platform import Memory, Origin, Stack
 from bfckit.analysis.remedy import Advice, AdviceKind
-from bfckit.model.failure import Missing, Outcome
+from bfckit.model.failure import Missing, Outcome, OutcomeEvidence
 
 if TYPE_CHECKING:
     from bfckit.analysis.incident import Incident
@@ -34,7 +34,11 @@ def next_steps(incident: "Incident") -> tuple[Advice, ...]:
     failure = incident.failure
     if incident.origin in (Origin.LIBRARY, Origin.REPLAY) or failure.outcome is Outcome.RECOVERED:
         return ()
-    is_thin = failure.heap is None or incident.cause is Cause.UNKNOWN or failure.outcome is Outcome.UNKNOWN
+    lacks_end = (
+        failure.outcome is Outcome.UNKNOWN
+        and failure.outcome_evidence is not OutcomeEvidence.EXCEPTION_AND_STATUS_0
+    )
+    is_thin = failure.heap is None or incident.cause is Cause.UNKNOWN or lacks_end
     # The system's allocator keeps no chunk list, however the job is run.
     has_pool = incident.platform.memory is not Memory.SYSTEM or failure.limit_bytes is not None
     steps = [_full_evidence(incident)] if is_thin and has_pool else []
@@ -47,6 +51,8 @@ def _full_evidence(incident: "Incident") -> Advice:
     failure = incident.failure
     if incident.is_bare_heap:
         lack = "A dump has neither the request nor the limit."
+    elif Missing.OWN_REPORT in failure.missing:
+        lack = "Several reports are mixed, and nothing shows which is this request's."
     elif Missing.PART_OF_CHUNK_LIST in failure.missing:
         lack = "Part of the chunk list is cut."
     elif failure.heap is None:

@@ -18,6 +18,11 @@ _OUTCOMES = {
     OutcomeEvidence.CARRIED_ON: "This did not kill the job: no error follows, and it carried on.",
     OutcomeEvidence.EXITED_CLEANLY: "This did not kill the job: it carried on, and exited with status 0.",
     OutcomeEvidence.LOG_ENDS: "The log stops before it shows whether this killed the job.",
+    OutcomeEvidence.LOG_CUT: "Lines are missing, so the log does not show whether this killed the job.",
+    OutcomeEvidence.EXCEPTION_AND_STATUS_0: (
+        "This may have killed the job: it printed an out-of-memory exception, but exited with status 0. "
+        "Either it caught the exception, or a pipe or a script hid its status."
+    ),
     OutcomeEvidence.NO_LOG: "Without a log, there is no telling whether this killed the job.",
 }
 _NEEDED_FOR_A_CAUSE = {

@@ -29,15 +29,19 @@ class OutcomeEvidence(Enum):
     """The job's exit status was 0."""
     LOG_ENDS = auto()
     """The run's log stops before it shows either."""
+    LOG_CUT = auto()
+    """Lines are missing after the failure, so what follows may be another run."""
+    EXCEPTION_AND_STATUS_0 = auto()
+    """The exception was caught and printed, or a pipe or a script hid the status."""
     NO_LOG = auto()
 
     @property
     def outcome(self) -> Outcome:
         if self in (OutcomeEvidence.EXCEPTION, OutcomeEvidence.OP_FAILED):
             return Outcome.FATAL
-        if self in (OutcomeEvidence.LOG_ENDS, OutcomeEvidence.NO_LOG):
-            return Outcome.UNKNOWN
-        return Outcome.RECOVERED
+        if self in (OutcomeEvidence.SOFT_WARNING, OutcomeEvidence.CARRIED_ON, OutcomeEvidence.EXITED_CLEANLY):
+            return Outcome.RECOVERED
+        return Outcome.UNKNOWN
 
 
 class Framework(Enum):
@@ -56,6 +60,8 @@ class Missing(Enum):
     """No chunk is listed, as when INFO lines are off."""
     PART_OF_CHUNK_LIST = auto()
     """Some chunks are listed, but they do not add up to the log's own totals."""
+    OWN_REPORT = auto()
+    """Several reports are mixed, and nothing shows which of them is this request's."""
     REQUESTED_SIZES = auto()
     """There is no dump, so the padding of each chunk is not known."""
     ENDING = auto()

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 _ROUNDING = 0.006
 """The most by which a human size of a mebibyte or more is off."""
-_GIVEN_BY_DUMP = (Missing.CHUNK_LIST, Missing.PART_OF_CHUNK_LIST, Missing.REQUESTED_SIZES)
+_GIVEN_BY_DUMP = (Missing.CHUNK_LIST, Missing.PART_OF_CHUNK_LIST, Missing.OWN_REPORT, Missing.REQUESTED_SIZES)
 
 
 class Dumps:

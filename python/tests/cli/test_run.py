@@ -89,7 +89,16 @@ def test_json_is_alone_on_standard_output_and_joins_the_dump():
 
 
 def test_a_job_that_exits_cleanly_has_recovered():
-    assert json.loads(run(FAIL, "--json").stdout)["incidents"][0]["outcome"] == "OUTCOME_RECOVERED"
+    code = FAIL.replace(".read_text()", ".read_text().partition('Traceback')[0]")
+    assert json.loads(run(code, "--json").stdout)["incidents"][0]["outcome"] == "OUTCOME_RECOVERED"
+
+
+def test_an_exception_with_status_0_may_have_been_hidden_by_a_pipe():
+    (incident,) = json.loads(run(FAIL, "--json").stdout)["incidents"]
+    assert (incident["outcome"], incident["advice"][0]["kind"]) == (
+        "OUTCOME_UNKNOWN",
+        "ADVICE_KIND_DROP_REFERENCES",
+    )
 
 
 def test_a_crash_right_after_a_failure_is_its_doing():

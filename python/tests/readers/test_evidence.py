@@ -112,12 +112,17 @@ def test_output_can_be_fed_in_any_pieces(piece):
     assert damage.essence(failure) == damage.essence(read_evidence(LOG, DUMP).failures[0])
 
 
-def test_clean_exit_means_recovered(tmp_path):
+@pytest.mark.parametrize(
+    ("log", "evidence"),
+    [
+        (written.report, OutcomeEvidence.EXITED_CLEANLY),
+        (written.fatal, OutcomeEvidence.EXCEPTION_AND_STATUS_0),
+    ],
+)
+def test_clean_exit_means_recovered_unless_there_was_an_exception(tmp_path, log, evidence):
     reader = LogReader()
-    reader.feed(LOG.read_bytes())
-    assert (
-        reader.finish(tmp_path, exit_status=0).failures[0].outcome_evidence is OutcomeEvidence.EXITED_CLEANLY
-    )
+    reader.feed(log("2.22").encode())
+    assert reader.finish(tmp_path, exit_status=0).failures[0].outcome_evidence is evidence
 
 
 def test_failure_is_found_wherever_it_lies_in_a_long_log():

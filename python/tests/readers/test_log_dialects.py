@@ -1,4 +1,3 @@
-import itertools
 import json
 import random
 
@@ -66,6 +65,19 @@ def test_debug_build_names_the_holders():
     heap = failures(text)[0].heap
     assert [heap.op_name[row] for row in range(6)] == [None, None, None, "a/b c", None, "a/b c"]
     assert (heap.action_count[3], heap.step_id[3], heap.regions.size.tolist()) == (5, 9, [2 * MIB, 8 * MIB])
+
+
+def test_log_in_json_lines_gives_the_same_figures():
+    text = fatal("2.2-2.20")
+    lines = damage.by_line(lambda line: json.dumps({"log": f"{line}\n", "stream": "stderr"}))(text)
+    (failure,), (truth,) = failures(lines), failures(text)
+    for name in ("op_name", "outcome", "padding_bytes", "in_use_bytes", "limit_bytes", "chunk_count"):
+        assert getattr(failure, name) == getattr(truth, name)
+
+
+def test_op_name_ends_where_its_line_did():
+    assert failures(fatal("2.2-2.20").replace("\n", " "))[0].op_name == "net/Relu"
+    assert failures(written.JAX.replace("\n", " "))[0].op_name is None
 
 
 def test_jax_gives_its_peak_buffers_once():
@@ -178,18 +190,10 @@ def gpu_report(era, gpu):
 @pytest.mark.parametrize("era", ERAS[1:])
 @pytest.mark.parametrize("seed", range(6))
 def test_interleaved_gpus_are_told_apart(era, seed):
-    # Seed 0 takes turns. The others are random once each report has printed its first two bins.
-    texts, turns, generator = (
-        [gpu_report(era, gpu) for gpu in range(3)],
-        itertools.count(),
-        random.Random(seed),
-    )
-    if seed:
-        heads, tails = zip(*(text.split("Bin (1024)") for text in texts), strict=True)
-        tails = [f"Bin (1024){tail}" for tail in tails]
-        text = "\n".join(heads) + damage.interleaved(tails, generator.randrange)
-    else:
-        text = damage.interleaved(texts, lambda count: next(turns) % count)
+    # Each report has printed its first two bins before they mix.
+    heads, tails = zip(*(gpu_report(era, gpu).split("Bin (1024)") for gpu in range(3)), strict=True)
+    tails = [f"Bin (1024){tail}" for tail in tails]
+    text = "\n".join(heads) + damage.interleaved(tails, random.Random(seed).randrange)
     found = failures(text)
     assert [failure.allocator_name for failure in found] == ["GPU_0_bfc", "GPU_1_bfc", "GPU_2_bfc"]
     for gpu, failure in enumerate(found):

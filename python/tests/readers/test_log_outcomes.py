@@ -53,6 +53,14 @@ def test_only_the_request_of_the_error_is_fatal():
     assert [each.requested_bytes for each in read(text).failures] == [4 * MIB, REQUEST, 2 << 30]
 
 
+def test_error_that_xla_quotes_in_a_warning_is_no_failure():
+    warning = (
+        "W picker.cc:1] Failed to determine best cudnn convolution algorithm: Resource exhausted: "
+        "Out of memory while trying to allocate 2147483648 bytes.\n"
+    )
+    assert summary(SOFT + warning) == [(0, 1, "SOFT_WARNING")]
+
+
 def test_repeats_fold_and_show_the_fatal_heap():
     last = report("2.2-2.20", regions=[[(9 * MIB, 1), (MIB, 0)]])
     (failure,) = read((REPORT + PROGRESS) * 3 + last + RAISED).failures
@@ -91,9 +99,11 @@ def test_appended_runs_stay_apart():
         (ERROR.format(name="gpu_async_0 [Op:Fill]"), "CUDA_MALLOC_ASYNC"),
     ],
 )
-@pytest.mark.parametrize("before", ["", FILLER], ids=["short", "long"])
-def test_failure_of_another_kind_is_named(before, line, kind):
-    evidence = read(f"{before}{line}\n")
+@pytest.mark.parametrize(
+    ("before", "after"), [("", ""), (FILLER, ""), (FILLER, FILLER)], ids=["short", "end", "middle"]
+)
+def test_failure_of_another_kind_is_named(before, after, line, kind):
+    evidence = read(f"{before}{line}\n{after}")
     (other,) = evidence.other_failures
     assert (other.kind, other.text, other.occurrences) == (OtherKind[kind], line.strip(), 1)
     assert (other.place.line, evidence.failures) == (before.count("\n") + 1, ())

@@ -40,6 +40,10 @@ class Attempt:
     evidence: OutcomeEvidence = OutcomeEvidence.LOG_ENDS
     quote: Quote | None = None
     has_error: bool = False
+    is_cut_off: bool = False
+    """Lines are missing between it and what follows."""
+    follows_cut: bool = False
+    """It is the end of a report, perhaps of the one that was cut off."""
     figures: Figures = field(default_factory=Figures)
     on_figures: "Callable[[Attempt], None] | None" = None
 
@@ -62,6 +66,13 @@ class Attempt:
             attempt.is_soft, attempt.quote = True, quote(message)
             attempt.evidence = OutcomeEvidence.SOFT_WARNING
         return attempt
+
+    @property
+    def proven_evidence(self) -> OutcomeEvidence:
+        """What follows a cut may be another run, whose progress says nothing of this one."""
+        is_cut_off = self.is_cut_off or self.figures.is_cut_off
+        is_unproven = is_cut_off and self.evidence is OutcomeEvidence.CARRIED_ON
+        return OutcomeEvidence.LOG_CUT if is_unproven else self.evidence
 
     def take_request(self, other: "Attempt") -> None:
         self.allocator_name, self.request = other.allocator_name, other.request

@@ -22,6 +22,10 @@ class Devices:
         self._xla_pools: dict[int, tuple[Size, bool]] = {}
         self._refusals: dict[bool, Refusals] = {}
 
+    @property
+    def count(self) -> int:
+        return max(len(self._cards), len(self._tensorflow_limits), len(self._xla_pools))
+
     def add(self, message: Message) -> None:
         kind, values = message.kind, message.values
         if kind is Setting.GARBAGE_COLLECTION:
@@ -51,15 +55,15 @@ class Devices:
     def card(self, allocator_name: str | None) -> Card | None:
         if allocator_name is None and len(self._cards) == 1:
             return next(iter(self._cards.values()))
-        return self._cards.get(_index(allocator_name))
+        return self._cards.get(gpu_index(allocator_name))
 
     def pool(
         self, allocator_name: str | None, framework: Framework | None
     ) -> tuple[Size | None, bool | None]:
         """Return the limit, and whether growth is on. TensorFlow and JAX in one process have a pool each."""
         if framework is Framework.TENSORFLOW:
-            return self._tensorflow_limits.get(_index(allocator_name)), None
-        return self._xla_pools.get(_index(allocator_name), (None, None))
+            return self._tensorflow_limits.get(gpu_index(allocator_name)), None
+        return self._xla_pools.get(gpu_index(allocator_name), (None, None))
 
     def _refuse(self, size: int, on_host: bool) -> None:
         earlier = self._refusals.get(on_host)
@@ -71,5 +75,5 @@ class Devices:
         )
 
 
-def _index(allocator_name: str | None) -> int:
+def gpu_index(allocator_name: str | None) -> int:
     return int(found[1]) if (found := _GPU.fullmatch(allocator_name or "")) else -1

@@ -55,6 +55,11 @@ class Error:
         attempt.has_error = True
 
 
+def is_trial(message: Message) -> bool:
+    """XLA quotes the error when it has no room to time an op's algorithms, and goes on with the default."""
+    return message.kind is Sign.XLA_ERROR and "convolutionalgorithm:" in squeeze(message.values[-2][-100:])
+
+
 def error_in(message: Message) -> Error:
     if message.kind is Sign.TENSOR_ERROR:
         return _tensor_error(message.values[0], message.values[-1])

@@ -1,14 +1,19 @@
 """The fields of a failure that one report of a pool proves, each from the sharpest part that has it."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
+from bfckit.model.failure import SizeCount
 from bfckit.readers.logs.grammar import Part
 from bfckit.readers.logs.pool_report import PoolReport
 from bfckit.readers.logs.sizes import Size, agree, may_be_within
 
 if TYPE_CHECKING:
     from bfckit.model.heap import Heap
+
+_ROUNDING = 0.005
+"""The share by which a log's own sizes may be off, and so may the middle of several readings."""
 
 
 @dataclass
@@ -18,10 +23,14 @@ class Figures:
     heap: "Heap | None" = None
     lists_chunks: bool = False
     era: str | None = None
+    is_cut_off: bool = False
+    """The lines after a cut were another report's."""
+    is_shared: bool = False
+    """Reports were mixed, and these are only the figures that hold whichever is this one."""
 
 
 def figures_in(report: PoolReport) -> Figures:
-    report.drop_foreign_tail()
+    is_cut_off = report.drop_foreign_tail()
     heap = None
     if Part.CHUNKS in report.parts:
         from bfckit.readers.logs.chunk_list import whole_heap
@@ -48,7 +57,51 @@ def figures_in(report: PoolReport) -> Figures:
         heap=heap,
         lists_chunks=Part.CHUNKS in report.parts,
         era=_era(report),
+        is_cut_off=is_cut_off,
     )
+
+
+def shared_figures(readings: list[Figures]) -> Figures:
+    """Return what holds whichever reading is right."""
+    if not readings:
+        return Figures(is_shared=True)
+    first = readings[0]
+    sizes = {name: _span([each.sizes.get(name) for each in readings]) for name in first.sizes}
+    heaps = {id(each.heap): each.heap for each in readings}.values()
+    is_alike = len({heap and _layout(heap) for heap in heaps}) == 1
+    others = [each.others | ({} if is_alike else _counts(each.heap)) for each in readings]
+    return Figures(
+        sizes={name: size for name, size in sizes.items() if size},
+        others={
+            name: value for name, value in others[0].items() if all(o.get(name) == value for o in others)
+        },
+        heap=first.heap if is_alike else None,
+        era=first.era,
+        is_shared=not is_alike or None in sizes.values(),
+    )
+
+
+def _span(sizes: list[Size | None]) -> Size | None:
+    known = [size for size in sizes if size]
+    low, high = min(known)[0], max(known)[0]
+    if len(known) < len(sizes) or high - low > 2 * _ROUNDING * low:
+        return None
+    return (low + high) // 2, max(slack for _, slack in known) + (high - low + 1) // 2
+
+
+def _layout(heap: "Heap") -> object:
+    return heap.size.tobytes(), heap.in_use.tobytes(), heap.regions and heap.regions.size.tobytes()
+
+
+def _counts(heap: "Heap | None") -> dict[str, Any]:
+    if heap is None:
+        return {}
+    counts = sorted(Counter(heap.size[heap.in_use].tolist()).items())
+    return {
+        "chunk_count": heap.chunk_count,
+        "region_sizes": heap.regions and tuple(heap.regions.size.tolist()),
+        "in_use_sizes": tuple(SizeCount(*each) for each in counts),
+    }
 
 
 def _from_totals(report: PoolReport) -> tuple[dict[str, Size | None], dict[str, Any]]:

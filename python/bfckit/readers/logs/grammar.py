@@ -44,6 +44,8 @@ class Sign(Enum):
     TENSORFLOW_EXCEPTION = auto()
     OTHER_EXCEPTION = auto()
     PROGRESS = auto()
+    CUT = auto()
+    """Where someone left lines out."""
 
 
 class Setting(Enum):
@@ -208,7 +210,12 @@ _NEARBY = [
     (OtherKind.BAD_ALLOC, "std::bad_alloc%<%>"),
     (OtherKind.PYTHON, "MemoryError%<%>"),
     (OtherKind.CONTAINER_OOM_KILLER, "OOMKilled%<%>"),
-    (OtherKind.KILLED, "Killed%<%>"),
+    (OtherKind.KILLED, "Killed%$%<%>"),
+    (OtherKind.KILLED, "Killed: 9%<%>"),
+    *(
+        (Sign.CUT, f"{mark}%$%<%>")
+        for mark in ("...", "…", "[...]", "[…]", "(...)", "<...>", "<snip>", "[snip]")
+    ),
 ]
 
 _PROGRESS_WORDS = (
@@ -221,6 +228,7 @@ GRAMMAR = Grammar(
     rare=_RARE,
     nearby=_NEARBY,
     frequent=[(Sign.PROGRESS, f"{words}%<%>") for words in _PROGRESS_WORDS],
+    words=("Killed", "MemoryError"),
     chunks=Part.CHUNKS,
     bar=Part.BAR,
 )

@@ -8,14 +8,14 @@ from bfckit.model.failure import Framework
 from bfckit.readers import limits
 from bfckit.readers.logs.attempt import Attempt
 from bfckit.readers.logs.bursts import Burst
-from bfckit.readers.logs.errors import error_in
+from bfckit.readers.logs.errors import error_in, is_trial
 from bfckit.readers.logs.executable import ExecutableReader
 from bfckit.readers.logs.grammar import Part, Plan, Setting, Sign
 from bfckit.readers.logs.others import OtherFailures
 from bfckit.readers.logs.outcomes import Outcomes
 from bfckit.readers.logs.run import Run
 from bfckit.readers.logs.sizes import as_request
-from bfckit.readers.logs.text import is_source_code, rest_of_line, squeeze
+from bfckit.readers.logs.text import is_source_code, marks_a_cut, name_in, squeeze
 
 _ONCE_PER_PROCESS = (Setting.CPU_BANNER, Setting.CPU_FREQUENCY, Setting.LOGGING_BANNER, Setting.DRIVER_LOADED)
 _FIRST_WORDS = (Setting.CPU_BANNER, Setting.CARD_FOUND, Setting.DEVICE_CREATED, Setting.XLA_PREALLOCATES)
@@ -41,6 +41,7 @@ class Interpreter:
         self._executable = ExecutableReader()
         self._refusal: Message | None = None
         self._refusal_count = 0
+        self._follows_cut = False
         self._handlers: dict[object, Callable[[Message], None]] = {
             **dict.fromkeys(Part, self._report_part),
             **dict.fromkeys(Setting, self._setting),
@@ -52,6 +53,7 @@ class Interpreter:
             Sign.FAILED_OP: self._failed_op,
             Sign.TRACEBACK: self._outcomes.traceback,
             Sign.PROGRESS: self._outcomes.progress,
+            Sign.CUT: self._cut,
             Sign.TENSORFLOW_EXCEPTION: self._exception,
             Sign.OTHER_EXCEPTION: self._exception,
         }
@@ -59,7 +61,7 @@ class Interpreter:
     def take(self, messages: list[Message]) -> None:
         for message in messages:
             self._handlers[message.kind](message)
-            if message.kind is not Sign.PROGRESS:
+            if message.kind is not Sign.PROGRESS and message.kind is not Sign.CUT:
                 self._previous = message
 
     def finish(self, length: int, exited_cleanly: bool) -> Evidence:
@@ -72,7 +74,7 @@ class Interpreter:
         self._attempt_count += 1
         limits.check(self._attempt_count, limits.MOST_ATTEMPTS, "failed requests")
         self._runs[-1].add(attempt)
-        self._refusal, self._refusal_count = None, 0
+        self._refusal, self._refusal_count, self._follows_cut = None, 0, False
         if not attempt.is_soft:
             self._outcomes.add(attempt)
         return attempt
@@ -107,7 +109,6 @@ class Interpreter:
             return
         if attempt.era != "0.8-1.3":
             self._start_over(message.offset)
-            self._burst.close_if_stale(message.offset)
             self._burst.begin(self._add(attempt), [message])
         else:  # these releases print the request after the report
             self._burst.close()
@@ -120,16 +121,23 @@ class Interpreter:
 
     def _requesting_op(self, message: Message) -> None:
         if self._follows(message, Part.REQUEST):
-            self._runs[-1].attempts[-1].op_name = rest_of_line(message.values[0]) or None
+            self._runs[-1].attempts[-1].op_name = name_in(message.values[0])
+
+    def _cut(self, message: Message) -> None:
+        if marks_a_cut(message):
+            self._burst.cut()
+            self._outcomes.cut(message.offset)
 
     def _report_part(self, message: Message) -> None:
+        if self._burst.is_open:
+            self._follows_cut = self._burst.close_before(message, self._runs[-1].has_several_pools)
         if not self._burst.is_open:
             self._begin_without_request(message)
         elif self._burst.add(message):
             self._outcomes.heard_of_failure(message)
         if message.kind in (Part.ALLOCATOR, Part.REQUEST_BIN) and (attempt := self._burst.lone_attempt):
             if message.kind is Part.ALLOCATOR:
-                attempt.allocator_name = attempt.allocator_name or rest_of_line(message.values[0]) or None
+                attempt.allocator_name = attempt.allocator_name or name_in(message.values[0])
             else:
                 attempt.request = attempt.request or as_request(message.values[0])
 
@@ -143,13 +151,13 @@ class Interpreter:
             if [each.kind for each in messages] != [Part.LIMIT, Part.IN_USE, Part.PEAK]:
                 return
         self._start_over(messages[0].offset if message.kind is not Part.CHUNKS else 0)
-        self._burst.begin(self._add(Attempt(line=messages[0].line)), messages)
+        self._burst.begin(self._add(Attempt(line=messages[0].line, follows_cut=self._follows_cut)), messages)
         self._outcomes.heard_of_failure(message)
 
     def _error(self, message: Message) -> None:
         outcomes, run = self._outcomes, self._runs[-1]
         is_vague = message.kind is Sign.VAGUE_ERROR and not (outcomes.is_raising or outcomes.is_undecided)
-        if is_vague or is_source_code(message):
+        if is_vague or is_source_code(message) or (is_trial(message) and not outcomes.is_raising):
             return
         error = error_in(message)
         if (error.allocator_name or "").startswith("gpu_async"):

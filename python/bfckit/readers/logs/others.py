@@ -11,7 +11,7 @@ from bfckit.readers.logs.text import is_source_code, line_around, quote
 # These words are also met in other senses: what the line must have before them, and after them.
 _CONTEXT = {
     OtherKind.PYTHON: (r"(^|[\s\]]|Array)$", r":|\s*$"),
-    OtherKind.KILLED: (r"(^\s*|:\s+\d+ |[\]\d)s] ?|^[>#] )$", r"\s*$|\s\s|: 9"),
+    OtherKind.KILLED: (r"(^\s*|:\s+\d+ |[\]\d)s] ?|^[>#] )$", r""),
     OtherKind.CONTAINER_OOM_KILLER: (r"", r'(?!"?: ?false)'),
 }
 

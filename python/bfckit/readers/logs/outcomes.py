@@ -44,6 +44,14 @@ class Outcomes:
         if not self._in_traceback:
             self._progress = self._progress or message
 
+    def cut(self, offset: int) -> None:
+        if self._progress is None:
+            for attempt in self._open[-_REMEMBERED:]:
+                attempt.is_cut_off |= attempt.has_error or not self._is_silent(offset)
+
+    def _is_silent(self, offset: int) -> bool:
+        return offset - self._last_offset > _MUCH_TEXT and not self._in_traceback
+
     def traceback(self, message: Message) -> None:
         self.settle(message.offset)
         self._in_traceback = True
@@ -58,7 +66,8 @@ class Outcomes:
         """Return the attempts that an error may be about. Those before `run_start` must lack an exception."""
         fitting = [attempt for attempt in self._open[-_REMEMBERED:] if error.fits(attempt)]
         if fitting:
-            return fitting if error.requests and fitting[-1].request else fitting[-1:]
+            is_sized = error.requests and (fitting[-1].request or fitting[-1].follows_cut)
+            return fitting if is_sized else fitting[-1:]
         for attempt in reversed(self.recent):
             is_over = attempt.line < run_start and attempt.evidence is OutcomeEvidence.EXCEPTION
             if (
@@ -81,7 +90,7 @@ class Outcomes:
         if self._unexplained_exception and self._open:
             self.fail([a for a in self._open if a.has_error] or self._open[-1:], self._unexplained_exception)
         went_on = self._progress is not None
-        is_silent = offset - self._last_offset > _MUCH_TEXT and not self._in_traceback
+        is_silent = self._is_silent(offset)
         for attempt in self._open if went_on or is_silent else ():
             # An error without an exception was caught, but its own text can be long.
             if attempt.evidence is not OutcomeEvidence.EXCEPTION and (went_on or not attempt.has_error):

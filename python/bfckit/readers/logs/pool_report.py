@@ -22,6 +22,12 @@ class PoolReport:
         for message in messages:
             self.add(message.kind, message.values)
 
+    @classmethod
+    def of(cls, parts: dict[Part, list[list[Any]]]) -> "PoolReport":
+        report = cls()
+        report.parts = dict(parts)
+        return report
+
     def add(self, part: Part, values: list[Any]) -> None:
         self.parts.setdefault(part, []).append(values)
 
@@ -39,11 +45,11 @@ class PoolReport:
         lines = self.all(Part.BIN)
         return not any(line[2] for line in lines) or any(len(line) < 6 for line in lines)
 
-    def drop_foreign_tail(self) -> None:
+    def drop_foreign_tail(self) -> bool:
         """A cut may run from inside one report into the next, whose totals then differ from the bins."""
         listed, stated = self._sum_of_bins(4), self.in_use()
         if listed is None or stated is None:
-            return
+            return False
         if self.has_every_bin():
             counts = self._counts_by_size()
             fits = agree(listed, stated) and (not counts or stated[1] or self._matches_bins(counts))
@@ -51,6 +57,7 @@ class PoolReport:
             fits = may_be_within(listed, stated)
         if not fits:
             self.parts = {part: lines for part, lines in self.parts.items() if part <= Part.BIN}
+        return not fits
 
     def in_use(self) -> Size | None:
         total: Size | None = self.first(Part.SUM)

@@ -3,9 +3,9 @@
 from dataclasses import replace
 from typing import Any
 
-from bfckit.model.failure import Failure, Framework, Missing, OutcomeEvidence, Place, figures_of
+from bfckit.model.failure import Failure, Framework, Missing, Outcome, OutcomeEvidence, Place, figures_of
 from bfckit.readers.logs.attempt import Attempt
-from bfckit.readers.logs.devices import Devices
+from bfckit.readers.logs.devices import Devices, gpu_index
 from bfckit.readers.logs.figures import Figures
 from bfckit.readers.logs.grammar import Setting
 from bfckit.readers.logs.sizes import Size
@@ -18,11 +18,17 @@ class Run:
         self.banners: set[Setting] = set()
         self.attempts: list[Attempt] = []
         self.has_raised = False
+        self._names_later_gpu = False
         self.raising_framework: Framework | None = None
         self.mentions: set[Framework] = set()
         self._kept: dict[object, list[Attempt]] = {}
 
+    @property
+    def has_several_pools(self) -> bool:
+        return self._names_later_gpu or self.devices.count > 1
+
     def add(self, attempt: Attempt) -> None:
+        self._names_later_gpu |= gpu_index(attempt.allocator_name) > 0
         attempt.refusals = self.devices.refusals(attempt.allocator_name)
         attempt.garbage_collections = self.devices.garbage_collections
         attempt.on_figures = self._forget_repeats
@@ -54,10 +60,14 @@ class Run:
         # A request that failed again and again without an error was survived, as far as the last one shows.
         verdict = max(attempts, key=lambda each: each.evidence is OutcomeEvidence.EXCEPTION)
         verdict = verdict if verdict.evidence is OutcomeEvidence.EXCEPTION else attempts[-1]
-        shown = max(attempts, key=lambda each: (each.figures.heap is not None, each.has_error))
+        shown = max(
+            attempts, key=lambda each: (each.figures.heap is not None, each.has_error, each.follows_cut)
+        )
         told = shown if shown.has_error else verdict
         framework = self._framework(told)
         limit, allow_growth = self.devices.pool(shown.allocator_name, framework)
+        limit = None if shown.follows_cut else limit
+        opening = attempts[0] if shown.follows_cut else shown
         sizes = {"requested_bytes": shown.request, "limit_bytes": limit, **shown.figures.sizes}
         known = {name: size for name, size in sizes.items() if size is not None}
         fields: dict[str, Any] = {"allocator_name": shown.allocator_name, "allow_growth": allow_growth}
@@ -75,18 +85,18 @@ class Run:
         return Failure(
             **fields,
             approximate=frozenset(name for name, (_, slack) in known.items() if slack),
-            op_name=shown.op_name or told.op_name,
+            op_name=opening.op_name or told.op_name,
             shape=told.shape,
             data_type=told.data_type,
-            outcome_evidence=verdict.evidence,
-            outcome_quote=verdict.quote,
-            occurrences=len(attempts),
+            outcome_evidence=verdict.proven_evidence,
+            outcome_quote=verdict.quote if verdict.proven_evidence is verdict.evidence else None,
+            occurrences=max(1, sum(not each.follows_cut for each in attempts)),
             is_soft=shown.is_soft,
             refusals=shown.refusals,
             garbage_collections=shown.garbage_collections,
             card=self.devices.card(shown.allocator_name),
             framework=framework,
-            era=_era(shown),
+            era=_era(shown) or opening.era,
             executable=next((each.executable for each in attempts if each.executable), None),
             missing=self._missing(shown, verdict, "limit_bytes" in known),
             places=(place,),
@@ -110,9 +120,12 @@ class Run:
             Missing.REQUEST: shown.request is None,
             Missing.LIMIT: not has_limit,
             Missing.CHUNK_LIST: figures.heap is None and not figures.lists_chunks,
-            Missing.PART_OF_CHUNK_LIST: figures.heap is None and figures.lists_chunks,
+            Missing.PART_OF_CHUNK_LIST: figures.heap is None
+            and figures.lists_chunks
+            and not figures.is_shared,
+            Missing.OWN_REPORT: figures.is_shared,
             Missing.REQUESTED_SIZES: True,
-            Missing.ENDING: verdict.evidence is OutcomeEvidence.LOG_ENDS and not self.has_raised,
+            Missing.ENDING: verdict.proven_evidence.outcome is Outcome.UNKNOWN and not self.has_raised,
         }
         return tuple(part for part, holds in is_missing.items() if holds)
 
@@ -134,6 +147,8 @@ def _era(attempt: Attempt) -> str | None:
 def _exited_cleanly(failure: Failure) -> Failure:
     if failure.is_soft:
         return failure
+    if failure.outcome_evidence is OutcomeEvidence.EXCEPTION:
+        return replace(failure, outcome_evidence=OutcomeEvidence.EXCEPTION_AND_STATUS_0)
     missing = tuple(part for part in failure.missing if part is not Missing.ENDING)
     return replace(
         failure, outcome_evidence=OutcomeEvidence.EXITED_CLEANLY, outcome_quote=None, missing=missing

@@ -10,6 +10,8 @@ _LINE_END = re.compile(r"\r*\n|\r")
 _SPACE = re.compile(r"[\s>#]+")
 _MARGIN = " \t>#"
 _LONGEST_QUOTE = 300
+# Where line ends have become spaces or escapes, the next line follows the name at once.
+_NAME = re.compile(r"(?!If |Current |\d{4}-\d\d-|[IWE]\d{4} )(?:[^\s\\]|\\(?![nr]))+")
 
 
 def lines_of(text: str) -> list[str]:
@@ -33,6 +35,17 @@ def rest_of_line(text: str) -> str:
             break
         rest += line if is_open else piece
     return rest.strip()
+
+
+def name_in(text: str) -> str | None:
+    """Return the name of an op or an allocator, which ends its line."""
+    return found[0] if (found := _NAME.match(rest_of_line(text))) else None
+
+
+def marks_a_cut(message: Message) -> bool:
+    """The mark has its line to itself, but for a prefix: `Loading...` and a row of dots are no cut."""
+    before, after = line_around(message)
+    return not after.strip() and not re.search(r"[^\W\d]\s*$|[^\s.:]\.*$|\.{6}$", before)
 
 
 def line_around(message: Message) -> tuple[str, str]:

@@ -1,12 +1,13 @@
 """Separates the reports that several allocators printed at once. No line says whose it is.
 
 Chunks chain into regions by address. Regions make a heap if they ascend in time and address, and add up
-to one report's totals and to a line for each bin.
+to one report's totals, to a line for each bin and to the summary by size.
 """
 
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -14,6 +15,7 @@ from numpy.typing import NDArray
 
 from bfckit._core.log_scanner import CHUNK_ROW_BYTES, Message
 from bfckit.readers.logs.chunk_list import ROW, Bins
+from bfckit.readers.logs.figures import Figures, figures_in
 from bfckit.readers.logs.grammar import Part
 from bfckit.readers.logs.pool_report import BIN_COUNT, PoolReport
 from bfckit.readers.logs.sizes import Size, agree, may_be_within
@@ -22,8 +24,8 @@ _MOST_STEPS = 20_000
 """Of the search for one heap."""
 _LONGEST_PAUSE = 64
 """Lines of each other report between two regions of one."""
-_REACHES = (1 << 37, 1 << 64)
-"""Regions that lie close together are the likeliest to be of one pool."""
+_MOST_HEAPS = 256
+"""That are tried for one report."""
 _STATS = (Part.LIMIT, Part.IN_USE, Part.PEAK, Part.ALLOCATION_COUNT, Part.LARGEST_ALLOCATION)
 
 Line: TypeAlias = tuple[int, list[Any]]
@@ -44,10 +46,30 @@ class _Region:
 @dataclass(eq=False)
 class FoundHeap:
     report: PoolReport
+    regions: list[_Region]
+    rows: NDArray[Any]
     bins: Bins
-    holes: NDArray[np.int64]
-    bin_lines: list[Line]
-    chunks_turn: int
+    bin_lines: list[list[Line]]
+    """For each bin, the lines that may be its own."""
+
+    @property
+    def chunks_turn(self) -> int:
+        return self.regions[0].first_turn
+
+    @cached_property
+    def holes(self) -> NDArray[np.int64]:
+        return np.asarray(self.rows["size"][~self.rows["in_use"]])
+
+    @cached_property
+    def figures(self) -> Figures:
+        """All but the padding, which depends on the choice of Bin lines."""
+        report = PoolReport.of(self.report.parts)
+        for region in self.regions:
+            report.add(Part.REGION, [region.size])
+            report.add(Part.CHUNKS, [bytes(region.rows), region.holders])
+        figures = figures_in(report)
+        figures.sizes.pop("padding_bytes", None)
+        return figures
 
 
 class Tangle:
@@ -64,10 +86,54 @@ class Tangle:
                 self.lines[message.kind].append((self._turn, message.values))
         self.report_count = len(self.lines[Part.IN_USE])
         self.has_every_bin = len(self.lines[Part.BIN]) == BIN_COUNT * self.report_count
-        self._unclaimed_bins = list(self.lines[Part.BIN])
+        listed = sum(len(region.rows) for region in self._regions) // CHUNK_ROW_BYTES
+        self.has_every_chunk = listed >= sum(values[1] for _, values in self.lines[Part.BIN])
+        self._stats = self._find_stats()
 
-    def heaps(self) -> list[FoundHeap]:
-        return [heap for rank in range(self.report_count) if (heap := self._find(rank))]
+    def heaps(self) -> list[list[FoundHeap]]:
+        """Return the heaps that each report may have. A region that one cannot do without is no other's."""
+        reports = [self._find(rank) for rank in range(self.report_count)]
+        for _ in reports:
+            for own in filter(None, reports):
+                needed = set.intersection(*(set(heap.regions) for heap in own))
+                for other in reports:
+                    if other is not own:
+                        other[:] = [heap for heap in other if needed.isdisjoint(heap.regions)]
+        # Among heaps that are alike, each report comes first to another.
+        taken: set[_Region] = set()
+        for own in filter(None, reports):
+            own.sort(key=lambda heap: not taken.isdisjoint(heap.regions))
+            taken.update(own[0].regions)
+        return reports
+
+    def totals(self, rank: int, after_turn: int = 0) -> list[PoolReport]:
+        """Return the stats at a rank with each pool line that may be theirs."""
+        stats, end = self._stats[rank], self.lines[Part.IN_USE][rank][0]
+        lines = [(part, *line) for part in (Part.POOL, Part.POOL_SUMMARY) for line in self.lines[part]]
+        reports = {}
+        for part, turn, values in lines:
+            report = PoolReport.of(stats | {part: [values]})
+            line = report.pool_line()
+            if line and after_turn < turn < end and agree(line[1], report.first(Part.LIMIT) or line[1]):
+                reports[tuple(values)] = report
+        return [*reports.values(), *[PoolReport.of(stats)] * (len(lines) < self.report_count)]
+
+    def _find_stats(self) -> list[dict[Part, list[list[Any]]]]:
+        """One thread writes its stats at once. If they are mixed all the same, only equal lines count."""
+        at = {turn: (part, values) for part in _STATS for turn, values in self.lines[part]}
+        blocks = [
+            [at.get(turn + n) for n in range(-1, len(_STATS) - 1)] for turn, _ in self.lines[Part.IN_USE]
+        ]
+        if all(tuple(line and line[0] for line in block) == _STATS for block in blocks):
+            return [{part: [values] for part, values in filter(None, block)} for block in blocks]
+        shared = {
+            part: [lines[0][1]]
+            for part in _STATS
+            if len(lines := self.lines[part]) == self.report_count > 0
+            and all(v == lines[0][1] for _, v in lines)
+        }
+        # A report takes `InUse` for true only beside another total.
+        return [shared | {Part.IN_USE: [values], Part.SUM: [values]} for _, values in self.lines[Part.IN_USE]]
 
     def _chain(self, data: bytes, holders: dict[int, Any]) -> None:
         for row, (address, size, in_use, ends_region) in enumerate(np.frombuffer(data, ROW).tolist()):
@@ -85,73 +151,65 @@ class Tangle:
             if not ends_region:
                 self._regions_ending_at.setdefault(address + size, []).append(region)
 
-    def _find(self, rank: int) -> FoundHeap | None:
-        """Find the heap of the report whose stats come at this rank."""
+    def _find(self, rank: int) -> list[FoundHeap]:
+        """Return every heap that the report with the stats at this rank may have, or none if too many."""
         turn, (in_use,) = self.lines[Part.IN_USE][rank]
-        for regions in (each for reach in _REACHES for each in self._chains(in_use, turn, reach)):
-            pool = sum(region.size for region in regions)
-            report = self._totals(rank, pool, pool - sum(region.in_use_bytes for region in regions))
-            if report is None:
+        found, tried = [], 0
+        for regions in self._chains(in_use, turn):
+            if not regions or tried == _MOST_HEAPS:
+                return []
+            reports = [each for each in self.totals(rank, regions[-1].last_turn) if _fits(each, regions)]
+            tried += bool(reports)
+            if not reports:
                 continue
             rows = np.frombuffer(b"".join(region.rows for region in regions), ROW)
-            bins, chunks_turn = Bins.of(rows["size"], rows["in_use"]), regions[0].first_turn
-            if self.has_every_bin and len(_bin_lines(bins, self.lines[Part.BIN], chunks_turn)) < BIN_COUNT:
+            bins = Bins.of(rows["size"], rows["in_use"])
+            lines = self._bin_lines(bins, regions[0].first_turn)
+            if self.has_every_bin and len(lines) < BIN_COUNT:
                 continue
-            lines = _bin_lines(bins, self._unclaimed_bins + self.lines[Part.BIN], chunks_turn)
-            self._unclaimed_bins = [line for line in self._unclaimed_bins if line not in lines]
-            report.parts[Part.BIN] = [values for _, values in lines]
-            for region in regions:
-                self._regions.remove(region)
-                report.add(Part.REGION, [region.size])
-                report.add(Part.CHUNKS, [bytes(region.rows), region.holders])
-            holes = rows["size"][~rows["in_use"]]
-            return FoundHeap(report, bins, holes, lines, chunks_turn)
-        return None
+            for report in reports:
+                report.parts[Part.BIN] = [choices[0][1] for choices in lines]
+                found.append(FoundHeap(report, regions, rows, bins, lines))
+        return [heap for heap in found if self._is_summarized(heap, turn)] or found
 
-    def _chains(self, in_use: Size, end_turn: int, reach: int) -> Iterator[list[_Region]]:
-        """Yield the sequences of regions with so many bytes in use, the earliest first."""
+    def _chains(self, in_use: Size, end_turn: int) -> Iterator[list[_Region]]:
+        """Yield the sequences of regions with so many bytes in use, and an empty one if there may be more."""
         regions = [region for region in self._regions if region.last_turn < end_turn]
         firsts = [region.first_turn for region in regions]
         pause = _LONGEST_PAUSE * self.report_count
         stack = [([region], 0) for region in reversed(regions)]
-        for _ in range(_MOST_STEPS):
-            if not stack:
-                return
+        steps = 0
+        while stack and steps < _MOST_STEPS:
             chain, total = stack.pop()
             total += chain[-1].in_use_bytes
             if agree((total, 0), in_use):
                 yield chain
             if may_be_within((total, 0), in_use):
                 start, stop = (bisect_right(firsts, chain[-1].last_turn + n) for n in (0, pause))
-                above = [
-                    region for region in regions[start:stop] if 0 < region.address - chain[-1].address < reach
-                ]
+                above = [region for region in regions[start:stop] if region.address > chain[-1].address]
                 stack += [([*chain, region], total) for region in reversed(above)]
+                steps += stop - start
+        if stack:
+            yield []
 
-    def _totals(self, rank: int, pool: int, free: int) -> PoolReport | None:
-        """Return the stats at a rank with a pool line that agrees, or None if there are only others."""
-        turn = self.lines[Part.IN_USE][rank][0]
-        block = [dict(self.lines[part]).get(at) for at, part in enumerate(_STATS, turn - 1)]
-        report = PoolReport()
-        if all(block):
-            report.parts = {part: [values] for part, values in zip(_STATS, block, strict=True) if values}
-        else:
-            whole = [part for part in _STATS[:2] if len(self.lines[part]) == self.report_count]
-            report.parts = {part: [self.lines[part][rank][1]] for part in whole}
-        parts = (Part.POOL, Part.POOL_SUMMARY)
-        pool_lines = sorted((at, part, values) for part in parts for at, values in self.lines[part])
-        for _, part, values in pool_lines[rank:] + pool_lines[:rank]:
-            report.parts[part] = [values]
-            has_other_free = part is Part.POOL_SUMMARY and not agree(values[1], (free, 0))
-            if (stated := report.pool()) and agree(stated, (pool, 0)) and not has_other_free:
-                return report
-            del report.parts[part]
-        return None if len(pool_lines) >= self.report_count else report
+    def _bin_lines(self, bins: Bins, before_turn: int) -> list[list[Line]]:
+        choices: dict[int, list[Line]] = {}
+        for turn, values in self.lines[Part.BIN]:
+            if turn < before_turn and bins.surplus(values) == 0:
+                choices.setdefault(values[0], []).append((turn, values))
+        return [choices[size] for size in sorted(choices)]
+
+    def _is_summarized(self, heap: FoundHeap, end_turn: int) -> bool:
+        sizes, counts = np.unique(heap.rows["size"][heap.rows["in_use"]], return_counts=True)
+        unlisted = dict(zip(sizes.tolist(), counts.tolist(), strict=True))
+        for turn, (size, total, _) in self.lines[Part.SIZE_COUNT]:
+            is_in_turn = heap.regions[-1].last_turn < turn < end_turn
+            if is_in_turn and size in unlisted and agree(total, (size * unlisted[size], 0)):
+                del unlisted[size]
+        return not unlisted
 
 
-def _bin_lines(bins: Bins, lines: list[Line], before_turn: int) -> list[Line]:
-    chosen: dict[int, Line] = {}
-    for turn, values in lines:
-        if turn < before_turn and values[0] not in chosen and bins.surplus(values) == 0:
-            chosen[values[0]] = turn, values
-    return [chosen[size] for size in sorted(chosen)]
+def _fits(report: PoolReport, regions: list[_Region]) -> bool:
+    pool = sum(region.size for region in regions), 0
+    free = pool[0] - sum(region.in_use_bytes for region in regions), 0
+    return agree(report.pool() or pool, pool) and agree(report.first(Part.POOL_SUMMARY, 1) or free, free)
