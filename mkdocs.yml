@@ -32,6 +32,7 @@ plugins:
             heading_level: 3
             show_root_heading: true
             show_root_full_path: false
+            show_if_no_docstring: true
             show_source: false
             show_bases: false
             show_signature_annotations: true

@@ -116,6 +116,13 @@ def allocator_benchmark(session: nox.Session, name: str) -> None:
 
 
 @nox.session
+def convert_benchmark(session: nox.Session) -> None:
+    """Time `convert` on a million rows. Run it on an idle machine."""
+    install_bfckit(session, "pandas")
+    session.run("python", "-m", "conformance.benchmarks.convert")
+
+
+@nox.session
 def lint(session: nox.Session) -> None:
     """Check the style of the Python and Cython code."""
     install_groups(session, "lint")

@@ -9,6 +9,7 @@ from bfckit._generated import memory_v1, profile_v1, report_v1
 from bfckit.readers import limits
 from bfckit.readers.kinds import Kind, identify, kind_of
 from bfckit.readers.logs.reader import as_utf8
+from bfckit.readers.printed_text import parse_printed
 from bfckit.readers.source import Input
 from bfckit.sizes import format_size
 
@@ -62,8 +63,8 @@ def _message_in(file: Input, name: str | None) -> Any:
     name = name or (start and _BY_FIELD.get((start[1] or b"").decode())) or None
     if name is None:
         return None
-    parse = message_class(name).parse_json if json_start else message_class(name).parse_text
-    return parse(_whole_text(file.blocks()))
+    cls, text = message_class(name), _whole_text(file.blocks())
+    return cls.parse_json(text) if json_start else parse_printed(cls, text) or cls.parse_text(text)
 
 
 def binary_kind(file: Input) -> Kind:

@@ -15,6 +15,7 @@ from hypothesis import strategies as st
 
 import bfckit
 from bfckit.model.labels import Labels
+from bfckit.readers.printed_text import parse_printed
 from conformance import CORPUS
 
 LATEST = CORPUS / "tf2.22"
@@ -65,6 +66,18 @@ def test_no_value_changes_on_the_way(tmp_path_factory, name, real, data, number,
     bfckit.convert(plane, folder / f"a.{ending}")
     bfckit.convert(folder / f"a.{ending}", folder / "b.pb", message="XPlane")
     assert bfckit.XPlane.parse_from((folder / "b.pb").read_bytes()) == plane.build()
+
+
+def test_printed_text_takes_the_fast_way():
+    profile = bfckit.XSpace.parse_from(lzma.decompress(PROFILE.read_bytes()))
+    assert parse_printed(bfckit.XSpace, profile.to_text().encode()) == profile
+
+
+@pytest.mark.parametrize(
+    "body", ["size: 1\n  size: 2", "size: 1_0", f"size: {2**64 + 1}", "address: -1", "size {\n  }", "}"]
+)
+def test_the_fast_way_takes_nothing_that_does_not_print_the_same(body):
+    assert parse_printed(bfckit.MemoryDump, f"chunk {{\n  {body}\n}}\n".encode()) is None
 
 
 def test_a_report_is_known_by_its_fields(tmp_path):

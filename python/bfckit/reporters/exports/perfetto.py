@@ -12,6 +12,7 @@ from bfckit._core.row_writer import RowWriter, Style
 from bfckit.analysis.totals import bytes_in_use
 from bfckit.model.trace import Trace
 from bfckit.reporters.exports.pieces import Piece, choice, label, number, text
+from bfckit.varints import varint
 
 # The numbers of the fields that are written, from Perfetto's schema.
 _PACKET = 1
@@ -115,7 +116,7 @@ class _Sequence:
 
 
 def _numbers(field: int, column: NDArray[Any]) -> list[Piece]:
-    return [text(_varint(field << 3)), number(Style.VARINT, column)]
+    return [text(varint(field << 3)), number(Style.VARINT, column)]
 
 
 def _nested(field: int, *pieces: Piece) -> list[Piece]:
@@ -124,10 +125,6 @@ def _nested(field: int, *pieces: Piece) -> list[Piece]:
 
 def _field(field: int, value: int | str | bytes) -> bytes:
     if isinstance(value, int):
-        return _varint(field << 3) + _varint(value)
+        return varint(field << 3) + varint(value)
     body = value.encode("utf-8", "backslashreplace") if isinstance(value, str) else value
-    return _varint(field << 3 | 2) + _varint(len(body)) + body
-
-
-def _varint(value: int) -> bytes:
-    return bytes([value]) if value < 0x80 else bytes([value & 0x7F | 0x80]) + _varint(value >> 7)
+    return varint(field << 3 | 2) + varint(len(body)) + body
