@@ -18,7 +18,7 @@ from bfckit.model.failure import Failure
 from bfckit.model.trace import Trace
 from bfckit.sizes import format_size
 
-_TENSORFLOW_ALLOCATORS = r"GPU_|bfc_cpu|(gpu|cuda|xla_gpu)_host"
+_TENSORFLOW_ALLOCATORS = r"GPU_|bfc_cpu|mklcpu|(gpu|cuda|xla_gpu)_host"
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -18,6 +18,9 @@ def find_steps(moments: Moments) -> NDArray[np.intp]:
     """
     trace, none = moments.trace, np.empty(0, np.intp)
     requests = np.flatnonzero(trace.size)
+    ids = None if trace.step_id is None else trace.step_id[requests]
+    if ids is not None and (ids == ids[:1]).all():
+        return none  # What repeats is a loop inside one step.
     kinds = trace.size[requests].view(np.uint64)
     if trace.op_name is not None:
         kinds = kinds + trace.op_name.codes[requests].astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)

@@ -90,6 +90,7 @@ class _Records:
             in_use_bytes=recorded + self._held_before(micros, recorded) if self.totals else None,
             time_ps=(micros - micros[:1]) * _PS_PER_MICROSECOND,
             op_name=Labels(op.astype(np.int32), tuple(self.op_codes)),
+            step_id=np.ones(len(change), np.int64),
             allocator_name=allocator_name or None,
         )
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from bfckit import InputError, RunMetadata, Trace, XSpace, explain, read_trace
+from bfckit import DeviceStepStats, InputError, RunMetadata, Trace, XSpace, explain, read_trace
 from bfckit.model.labels import Labels
 from bfckit.reporters.terminal.style import Style
 from python.tests.readers.samples import corpus_files, event, profile
@@ -148,3 +148,14 @@ def test_names_stay_text_at_any_width(width):
     trace = replace(Trace.from_arrays([1], [9]), op_name=Labels(np.zeros(1, np.int32), ("\x1b[2J",)))
     lines = explain(trace).render(Style(width=width)).splitlines()
     assert all(line.isprintable() and len(line) <= width for line in lines)
+
+
+def test_a_loop_inside_a_run_metadatas_one_step_is_no_leak():
+    device = DeviceStepStats.new_builder()
+    for turn in range(20):
+        use = device.add_node_stats_builder().set_node_name("while/Tanh").add_memory_builder()
+        use.add_allocation_records_builder().set_alloc_micros(turn).set_alloc_bytes(1 << 20)
+    metadata = RunMetadata.new_builder()
+    metadata.get_step_stats_builder().add_dev_stats(device)
+    (usage,) = explain(metadata.build()).report.usage
+    assert (usage.peak_bytes, usage.step_count, len(usage.steady_growth)) == (20 << 20, None, 0)

@@ -206,3 +206,11 @@ def test_no_limit_is_called_safe_for_a_job_that_leaks():
     assert (leaking.report.fit.is_limit_safe, leaking.report.fit.approximate) == (False, True)
     assert "is safe" not in words(leaking)
     assert words(leaking).count("128.00 KiB a step, most of all in summary") == 1
+
+
+def test_onednns_pool_gets_its_own_setting_and_caveat():
+    trace = replace(churn(0), allocator_name="mklcpu")
+    result = bfckit.fit(trace)
+    assert result.choices[0].lines == (f"export TF_MKL_ALLOC_MAX_BYTES={result.safe_limit_bytes}",)
+    assert "under 256 KiB" in words(result)
+    assert "BFCAllocator" not in words(bfckit.replay(trace, limit="10MiB"))

@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Mapping
 
 from bfckit.analysis.fit.batch import BatchSearch
+from bfckit.analysis.fit.choices import ONEDNN_ALLOCATOR, platform_of
 from bfckit.analysis.fit.limits import LimitSearch
 from bfckit.analysis.leaks import find_leaks
 from bfckit.analysis.mid_run import initial_bytes
 from bfckit.analysis.moments import Moments
-from bfckit.analysis.platform import Memory, Platform
+from bfckit.analysis.platform import Memory
 from bfckit.analysis.replay_summary import trace_doubts
 from bfckit.analysis.settings import Settings
 from bfckit.analysis.steps import find_steps
@@ -43,13 +44,20 @@ def about_trace(trace: Trace, search: LimitSearch) -> Iterator[str]:
         )
 
 
-def about_settings(platform: Platform, known: Settings, safe_limit_bytes: int) -> Iterator[str]:
+def about_settings(trace: Trace, known: Settings, safe_limit_bytes: int) -> Iterator[str]:
+    platform = platform_of(trace)
     if known.limit_bytes and safe_limit_bytes > NEAR_THE_LIMIT * known.limit_bytes:
         yield (
             f"The recorded run came near its limit of {format_size(known.limit_bytes)}. If it ran out, "
             "the profile lacks the rest of the step and the job needs more: record a smaller batch."
         )
     if platform.memory is Memory.CPU:
+        return
+    if trace.allocator_name == ONEDNN_ALLOCATOR:
+        yield (
+            "This is oneDNN's pool, on which the method has not been validated. Tensors under 256 KiB are "
+            "outside it. To record them all, set TF_CPU_ALLOCATOR_USE_BFC=true."
+        )
         return
     yield "The method has been validated only on TensorFlow's allocator for the CPU."
     if platform.on_device:

@@ -9,6 +9,8 @@ from bfckit.analysis.platform import Memory, Platform, Stack, memory_of
 from bfckit.analysis.settings import Settings, is_on_gpu
 from bfckit.model.trace import Trace
 
+ONEDNN_ALLOCATOR = "mklcpu"
+
 _GROWTH_ON = {
     Stack.TENSORFLOW_2: "export TF_FORCE_GPU_ALLOW_GROWTH=true",
     Stack.JAX: "export XLA_PYTHON_CLIENT_PREALLOCATE=false",
@@ -42,10 +44,12 @@ def choices(platform: Platform, recorded: Settings, floor_bytes: int) -> list[Se
     return list(dict.fromkeys([recorded, *others]))
 
 
-def lines_to_paste(platform: Platform, wanted: Settings, recorded: Settings) -> tuple[str, ...]:
+def lines_to_paste(trace: Trace, wanted: Settings, recorded: Settings) -> tuple[str, ...]:
     """Return what turns the recorded settings into the wanted ones, which have a limit."""
     assert wanted.limit_bytes is not None
-    mib = wanted.limit_bytes // MIB
+    platform, mib = platform_of(trace), wanted.limit_bytes // MIB
+    if trace.allocator_name == ONEDNN_ALLOCATOR:
+        return (f"export TF_MKL_ALLOC_MAX_BYTES={wanted.limit_bytes}",)
     if platform.memory is Memory.LIBRARY:
         return (
             f'bfckit.BFCAllocator("{mib}MiB", allow_growth={wanted.allow_growth}, '

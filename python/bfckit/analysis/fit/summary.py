@@ -77,7 +77,7 @@ def summarize(
                 is_recorded=not found,
                 saved_bytes=found[0].safe_limit_bytes - limits.safe_limit_bytes if found else 0,
                 largest_batch=batch_search.under(settings, advance) if batch_search else None,
-                lines=lines_to_paste(platform, wanted, recorded),
+                lines=lines_to_paste(trace, wanted, recorded),
             )
         )
     if progress:
@@ -110,7 +110,7 @@ def summarize(
         # The sort is stable, so among equals the recorded settings come first.
         choices=tuple(sorted(found, key=lambda each: (-(each.largest_batch or 0), each.safe_limit_bytes))),
         approximate=bool(doubts),
-        assumptions=(*doubts, *caveats.about_settings(platform, known, found[0].safe_limit_bytes)),
+        assumptions=(*doubts, *caveats.about_settings(trace, known, found[0].safe_limit_bytes)),
         platform=platform,
         leak_warning=leak_warning,
     )
