@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
 from bfckit._core.errors import InputError, OptionError
@@ -28,7 +29,8 @@ _BY_FIELD = {
     for spelling in (field.name, field.json_name)
 }
 _JSON_START = re.compile(rb'\s*\{\s*(?:"(\w*)|\})')
-_TEXT_START = re.compile(rb"(?:\s|#[^\n]*\n)*(\w+)\s*[:{<]")
+# A log may start with `usage: train.py`, so a value must follow the name.
+_TEXT_START = re.compile(rb"""(?:\s|#[^\n]*\n)*(\w+)\s*(?:[{<]|:\s*[-{<\["'0-9])""")
 NAME_IT = "name its message with --message"
 
 
@@ -81,7 +83,11 @@ def _short_binary_or_text(file: Input, name: str) -> Any:
     try:
         return message_class(name).parse_text(_whole_text([data]))
     except InputError:
-        return message_class(name).parse_from(data)
+        with suppress(InputError):
+            message = message_class(name).parse_from(data)
+            if not message.get_unknown_fields():
+                return message
+        raise
 
 
 def _whole_text(blocks: Iterable[bytes]) -> bytes:

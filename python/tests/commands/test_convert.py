@@ -113,6 +113,7 @@ def test_text_as_windows_saves_it_is_read(tmp_path, text, encoding):
         (LOG, "out.pb", {"incident": 9}, "no heap for incident 9"),
         (b"", "out.pb", {}, "is empty"),
         (b"hello\n", "out.pb", {}, "has no memory failure"),
+        (b"hi", "out.pb", {"message": "MemChunk"}, "not a valid MemChunk in text format"),
         (b"size: 5\n", "out.pb", {}, "name its message"),
         (b'{"chunk": [{"sise": 1}]}', "out.pb", {}, "^the data is not a valid MemoryDump in JSON.*sise"),
         (b"chunk { size: 1", "out.pb", {}, "not a valid MemoryDump in text format"),
@@ -128,7 +129,7 @@ def test_what_cannot_be_done_is_named(tmp_path, source, name, options, problem):
 
 def test_a_log_with_two_heaps_needs_a_choice(tmp_path):
     logs = [CORPUS / "failures" / name / "train.log" for name in ("full", "padding")]
-    both = b"".join(log.read_bytes() for log in logs)
+    both = b"usage: train.py\n" + b"".join(log.read_bytes() for log in logs)
     with pytest.raises(bfckit.InputError, match=r"has 2 heaps; choose with --incident: 1 is .*; 2 is "):
         bfckit.convert(both, tmp_path / "out.pb")
     bfckit.convert(both, tmp_path / "out.pb", incident=2)
