@@ -91,7 +91,8 @@ class PythonMemory(bfckit.HostMemory):
 
 class Last:
     def __del__(self, write=os.write):
-        self.array[:] = self.view[0] = 1
+        self.array.fill(1)  # On older NumPy, assigning to a slice would allocate.
+        self.view[0] = 1
         write(1, b"written")
 
 allocator = {allocator}
