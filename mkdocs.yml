@@ -20,6 +20,7 @@ validation:
   omitted_files: warn
   anchors: warn
 hooks:
+  - docs/hooks/samples.py
   - docs/hooks/options.py
 exclude_docs: hooks/
 plugins:
@@ -55,6 +56,7 @@ nav:
       - fit: fit.md
       - diff: diff.md
       - convert: convert.md
+      - The HTML report: html.md
   - Causes:
       - The request exceeds the limit: causes/request-exceeds-limit.md
       - Growth refused: causes/growth-refused.md

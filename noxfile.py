@@ -200,6 +200,34 @@ def wheels(session: nox.Session) -> None:
     session.run("cibuildwheel", "--output-dir", "wheelhouse", *session.posargs)
 
 
+@nox.session
+def browser(session: nox.Session) -> None:
+    """Lint the HTML report's script, and drive its pages. It needs Node.js and Chromium."""
+    session.run("npm", "ci", "--silent", "--prefix", "conformance/browser", external=True)
+    biome = ROOT.resolve() / "conformance/browser/node_modules/.bin/biome"
+    with session.chdir("python/bfckit/reporters/html"):
+        session.run(str(biome), "ci", "--error-on-warnings", external=True)
+    install_bfckit(session)
+    install_groups(session, "test", "browser")
+    session.run("pytest", "conformance/browser/tests", *session.posargs)
+
+
+@nox.session
+def pictures(session: nox.Session) -> None:
+    """Make the manual's pictures of the HTML report again. It needs Chromium."""
+    install_bfckit(session)
+    install_groups(session, "browser")
+    session.run("python", "-m", "conformance.browser.pictures")
+
+
+@nox.session
+def html_benchmark(session: nox.Session) -> None:
+    """Measure the HTML report's size and its time to the first picture. Run it on an idle machine."""
+    install_bfckit(session)
+    install_groups(session, "browser")
+    session.run("python", "-m", "conformance.benchmarks.html")
+
+
 @nox.session(reuse_venv=False)
 def install(session: nox.Session) -> None:
     """Install the last commit from a git URL, and run it outside the checkout."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import NamedTuple
 
-from bfckit.reporters.terminal.style import MAX_WIDTH, Ink, Style, printable
+from bfckit.reporters.terminal.style import MAX_WIDTH, Ink, Style, glued, printable
 
 # No text of a report has a NUL: a user's is spelt out.
 _TICKET = re.compile(r"\0(\d+)")
@@ -43,7 +43,7 @@ class _Collector(Style):
         return self._keep(Block("code" if ink is Ink.CODE else "title", printable(text.strip("\n"))))
 
     def paragraph(self, text: str, ink: Ink | None = None, *, prefix: str = "") -> list[str]:
-        block = Block("text", printable(text).strip(), ink.name.lower() if ink else "", prefix.strip())
+        block = Block("text", glued(text).strip(), ink.name.lower() if ink else "", prefix.strip())
         return [self._keep(block)] if block.text else []
 
     def table(self, rows: Sequence[Sequence[str]], alignments: str) -> list[str]:

@@ -58,10 +58,8 @@ class Style:
 
     def paragraph(self, text: str, ink: Ink | None = None, *, prefix: str = "") -> list[str]:
         """Return wrapped lines. Those after the first are indented to clear the prefix."""
-        # A number stays with its unit. The text itself has no such space, since it is not printable.
-        glued = _BEFORE_UNIT.sub(_NO_BREAK, printable(text))
         lines = textwrap.wrap(
-            _LONG_WORD.sub(r"\1...\2", glued),
+            _LONG_WORD.sub(r"\1...\2", glued(text)),
             self.width,
             initial_indent=prefix,
             subsequent_indent=" " * len(prefix),
@@ -97,6 +95,11 @@ class Style:
 def printable(text: str) -> str:
     """Return the text with its control characters spelt out, so that a name cannot drive a terminal."""
     return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)
+
+
+def glued(text: str) -> str:
+    """Return the printable text, which has no no-break space, with one between each number and its unit."""
+    return _BEFORE_UNIT.sub(_NO_BREAK, printable(text))
 
 
 def shortened(text: str, length: int) -> str:
