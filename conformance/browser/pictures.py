@@ -31,7 +31,8 @@ def main() -> None:
                 box = page.locator(last).first.bounding_box()
                 clip = {"x": 0, "y": 0, "width": WIDTH, "height": box["y"] + box["height"] + 15}
                 picture = Image.open(io.BytesIO(page.screenshot(clip=clip, full_page=True)))
-            picture.save(ROOT / f"docs/images/{command}.png", optimize=True)
+            small = picture.convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=100)
+            small.save(ROOT / f"docs/images/{command}.png", optimize=True)
 
 
 if __name__ == "__main__":

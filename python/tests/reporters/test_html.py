@@ -100,3 +100,8 @@ def test_a_page_in_the_jobs_folder_does_not_change_the_next_answer(tmp_path, cap
     arguments = ["explain", str(job), "--json", "--html", str(job / "page.html")]
     first, second = ((main(arguments), capsys.readouterr()) for _ in range(2))
     assert first == second
+
+
+def test_a_leaking_job_has_no_limit_that_is_drawn_as_lasting():
+    assert "safe for other runs too" in bfckit.fit(HEALTHY).to_html()
+    assert "safe for other runs too" not in bfckit.fit(LEAKING).to_html()
