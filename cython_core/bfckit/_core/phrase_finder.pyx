@@ -1,13 +1,14 @@
 """Finds any of many phrases with one table look-up for every eight bytes of text."""
 
 cimport cython
-from libc.stdint cimport uint64_t
+from libc.stdint cimport uint8_t, uint64_t
 from libc.string cimport memchr, memcmp, memcpy
 
 from bfckit._core.log_words cimport Place, byte_before, is_break
 
 cdef enum:
     STEP = 8
+    STRETCH = 512
 
 # Wherever so long a phrase lies, it covers one whole step. One twice as long does even when wrapped.
 SHORTEST_PHRASE = 2 * STEP - 1
@@ -32,13 +33,29 @@ cdef inline bint surrounds(Piece piece, Place at) noexcept:
     return expected == piece.phrase or is_break(byte_before(found))
 
 
+cdef inline bint has_pair(Place at, Py_ssize_t count, uint8_t first, Py_ssize_t gap, uint8_t last) noexcept:
+    """With no branch in the loop, the compiler can use its widest instructions."""
+    cdef uint8_t found = 0
+    cdef Py_ssize_t index
+    for index in range(count):
+        found |= (at[index] == first) & (at[index + gap] == last)
+    return found
+
+
 cdef Place find_word(bytes word, Place at, Place stop) noexcept:
     cdef Place letters = <Place><const char*>word
+    cdef Py_ssize_t index, count, gap = len(word) - 1
     while at < stop:
         at = <Place>memchr(at, letters[0], stop - at)
-        if not at or (at[1] == letters[1] and memcmp(at, letters, len(word)) == 0):
-            return at
-        at += 1
+        if not at:
+            break
+        # Where the first letter comes once, it may come often.
+        count = min(stop - at, STRETCH)
+        if has_pair(at, count, letters[0], gap, letters[gap]):
+            for index in range(count):
+                if at[index] == letters[0] and memcmp(at + index, letters, gap + 1) == 0:
+                    return at + index
+        at += count
     return NULL
 
 
@@ -46,7 +63,7 @@ cdef Place find_word(bytes word, Place at, Place stop) noexcept:
 cdef class PhraseFinder:
     """Knows every eight-byte piece of its phrases. The text must have zero bytes on both sides.
 
-    Words are too short for that. Each costs a pass over the text, which is quick if its first letter is rare.
+    Words are too short for that. Each costs a pass of its own over the text.
     """
 
     def __cinit__(self, tuple phrases, tuple words):

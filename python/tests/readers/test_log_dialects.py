@@ -105,6 +105,7 @@ def test_jax_gives_its_peak_buffers_once():
         ("JaxRuntimeError: RESOURCE_EXHAUSTED: Out of memory while trying to allocate 1,50GiB.", 3 << 29),
         ("ValueError: RESOURCE_EXHAUSTED: Failed to allocate request for 2.0KiB (2048B) on device 0", 2048),
         ("OOM when allocating tensor with shape[32,1024] and type half on /job:a by allocator cpu", 65536),
+        ("OOM when allocating tensor with shape [32, 1024] and type half on /job:a", 65536),
         ("OOM when allocating tensor with shape[32,1024]", None),
         ("InternalError: Failed copying input tensor: Dst tensor is not initialized.", None),
         ("ResourceExhaustedError: failed to allocate memory [Op:AddV2]", None),
@@ -113,6 +114,11 @@ def test_jax_gives_its_peak_buffers_once():
 def test_an_error_alone_is_a_failure(text, size):
     (failure,) = failures(text)
     assert (failure.outcome, failure.requested_bytes, failure.in_use_bytes) == (Outcome.FATAL, size, None)
+
+
+def test_xla_on_the_cpu_is_not_taken_for_a_gpu():
+    (failure,) = failures("XlaRuntimeError: RESOURCE_EXHAUSTED: Out of memory allocating 8192 bytes.")
+    assert (failure.allocator_name, failure.requested_bytes) == ("cpu", 8192)
 
 
 def test_what_the_run_says_of_its_device_is_kept():

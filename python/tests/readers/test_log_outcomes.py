@@ -94,6 +94,7 @@ def test_appended_runs_stay_apart():
         ("    Reason:       OOMKilled", "CONTAINER_OOM_KILLER"),
         ("job.sh: line 3:  4242 Killed                  python train.py", "KILLED"),
         ("Killed", "KILLED"),
+        ("Killed: 9", "KILLED"),
         ("failed to allocate 1.00G (1073741824 bytes) from device: CUDA_ERROR_OUT_OF_MEMORY", "CUDA"),
         ("XlaRuntimeError: RESOURCE_EXHAUSTED: Ran out of memory in memory space hbm.", "TPU"),
         (ERROR.format(name="gpu_async_0 [Op:Fill]"), "CUDA_MALLOC_ASYNC"),
@@ -107,6 +108,10 @@ def test_failure_of_another_kind_is_named(before, after, line, kind):
     (other,) = evidence.other_failures
     assert (other.kind, other.text, other.occurrences) == (OtherKind[kind], line.strip(), 1)
     assert (other.place.line, evidence.failures) == (before.count("\n") + 1, ())
+
+
+def test_zsh_has_its_own_word_for_a_kill():
+    assert [each.kind for each in read("zsh: killed     python a.py\n").other_failures] == [OtherKind.KILLED]
 
 
 @pytest.mark.parametrize(

@@ -62,13 +62,14 @@ def is_trial(message: Message) -> bool:
 
 def error_in(message: Message) -> Error:
     if message.kind is Sign.TENSOR_ERROR:
-        return _tensor_error(message.values[0], message.values[-1])
+        return _tensor_error(squeeze(message.values[0]), message.values[-1])
     if message.kind in (Sign.COPY_ERROR, Sign.VAGUE_ERROR):
         return Error(framework=Framework.TENSORFLOW)
     size = message.values[-3]
     return Error(
         framework=Framework.TENSORFLOW if message.kind is Sign.SIZE_ERROR else Framework.XLA,
         requests=(as_request(size if isinstance(size, tuple) else (size, 0)),),
+        allocator_name="cpu" if message.kind is Sign.XLA_CPU_ERROR else None,
     )
 
 

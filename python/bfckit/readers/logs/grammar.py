@@ -37,6 +37,7 @@ class Sign(Enum):
     TENSOR_ERROR = auto()
     SIZE_ERROR = auto()
     XLA_ERROR = auto()
+    XLA_CPU_ERROR = auto()
     COPY_ERROR = auto()
     VAGUE_ERROR = auto()
     FAILED_OP = auto()
@@ -107,13 +108,14 @@ _RARE = [
         "Allocator memory summary: rounded request %h, total free in pool %h, %t unallocated bytes %h,"
         " pool size %h, pool limit %h",
     ),
-    (Sign.TENSOR_ERROR, "OOM when allocating tensor with shape[%w]%<%>"),
-    (Sign.TENSOR_ERROR, "OOM when allocating tensor of shape [%w]%<%>"),
+    (Sign.TENSOR_ERROR, "OOM when allocating tensor with shape[%t]%<%>"),
+    (Sign.TENSOR_ERROR, "OOM when allocating tensor with shape [%t]%<%>"),
+    (Sign.TENSOR_ERROR, "OOM when allocating tensor of shape [%t]%<%>"),
     (Sign.SIZE_ERROR, "OOM when allocating temporary tensor of size %d bytes%<%>"),
     (Sign.XLA_ERROR, "Out of memory while trying to allocate %d bytes%<%>"),
     (Sign.XLA_ERROR, "Out of memory while trying to allocate %h%<%>"),
     (Sign.XLA_ERROR, "Failed to allocate request for %w (%dB)%<%>"),
-    (Sign.XLA_ERROR, "Out of memory allocating %d bytes%<%>"),
+    (Sign.XLA_CPU_ERROR, "Out of memory allocating %d bytes%<%>"),
     (Sign.COPY_ERROR, "Dst tensor is not initialized%<%>"),
     (Sign.VAGUE_ERROR, "failed to allocate memory%<%>"),
     (Sign.TRACEBACK, "Traceback (most recent call last)"),
@@ -212,6 +214,7 @@ _NEARBY = [
     (OtherKind.CONTAINER_OOM_KILLER, "OOMKilled%<%>"),
     (OtherKind.KILLED, "Killed%$%<%>"),
     (OtherKind.KILLED, "Killed: 9%<%>"),
+    (OtherKind.KILLED, "zsh: killed%<%>"),
     *(
         (Sign.CUT, f"{mark}%$%<%>")
         for mark in ("...", "…", "[...]", "[…]", "(...)", "<...>", "<snip>", "[snip]")

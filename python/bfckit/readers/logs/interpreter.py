@@ -124,7 +124,7 @@ class Interpreter:
             self._runs[-1].attempts[-1].op_name = name_in(message.values[0])
 
     def _cut(self, message: Message) -> None:
-        if marks_a_cut(message):
+        if (self._burst.is_open or self._outcomes.is_undecided) and marks_a_cut(message):
             self._burst.cut()
             self._outcomes.cut(message.offset)
 
