@@ -147,13 +147,231 @@ func (Cause) EnumDescriptor() ([]byte, []int) {
 	return file_bfckit_report_v1_report_proto_rawDescGZIP(), []int{1}
 }
 
+// A pattern that is recognised in an incident.
+type FindingKind int32
+
+const (
+	// Not set.
+	FindingKind_FINDING_KIND_UNSPECIFIED FindingKind = 0
+	// A whole dataset seems to have been made into one tensor.
+	FindingKind_FINDING_KIND_WHOLE_DATASET FindingKind = 1
+	// Chunks of one size hold most of the memory, which suggests a leak.
+	FindingKind_FINDING_KIND_LEAK FindingKind = 2
+	// The limit is far below the card's size.
+	FindingKind_FINDING_KIND_LIMIT_BELOW_CARD FindingKind = 3
+	// JAX takes only a fraction of the card.
+	FindingKind_FINDING_KIND_JAX_FRACTION FindingKind = 4
+	// The allocator serves the host's memory, not the device's.
+	FindingKind_FINDING_KIND_HOST_ALLOCATOR FindingKind = 5
+	// Growth has cut the pool into regions.
+	FindingKind_FINDING_KIND_REGIONS FindingKind = 6
+	// Much of the memory in use is padding.
+	FindingKind_FINDING_KIND_PADDING FindingKind = 7
+	// The request was for scratch memory that the caller can do without.
+	FindingKind_FINDING_KIND_SOFT_FAILURE FindingKind = 8
+	// The driver refused a region.
+	FindingKind_FINDING_KIND_DRIVER_REFUSED FindingKind = 9
+	// The request was for weights or optimizer state, whose size does not depend on the batch.
+	FindingKind_FINDING_KIND_WEIGHTS FindingKind = 10
+)
+
+// Enum value maps for FindingKind.
+var (
+	FindingKind_name = map[int32]string{
+		0:  "FINDING_KIND_UNSPECIFIED",
+		1:  "FINDING_KIND_WHOLE_DATASET",
+		2:  "FINDING_KIND_LEAK",
+		3:  "FINDING_KIND_LIMIT_BELOW_CARD",
+		4:  "FINDING_KIND_JAX_FRACTION",
+		5:  "FINDING_KIND_HOST_ALLOCATOR",
+		6:  "FINDING_KIND_REGIONS",
+		7:  "FINDING_KIND_PADDING",
+		8:  "FINDING_KIND_SOFT_FAILURE",
+		9:  "FINDING_KIND_DRIVER_REFUSED",
+		10: "FINDING_KIND_WEIGHTS",
+	}
+	FindingKind_value = map[string]int32{
+		"FINDING_KIND_UNSPECIFIED":      0,
+		"FINDING_KIND_WHOLE_DATASET":    1,
+		"FINDING_KIND_LEAK":             2,
+		"FINDING_KIND_LIMIT_BELOW_CARD": 3,
+		"FINDING_KIND_JAX_FRACTION":     4,
+		"FINDING_KIND_HOST_ALLOCATOR":   5,
+		"FINDING_KIND_REGIONS":          6,
+		"FINDING_KIND_PADDING":          7,
+		"FINDING_KIND_SOFT_FAILURE":     8,
+		"FINDING_KIND_DRIVER_REFUSED":   9,
+		"FINDING_KIND_WEIGHTS":          10,
+	}
+)
+
+func (x FindingKind) Enum() *FindingKind {
+	p := new(FindingKind)
+	*p = x
+	return p
+}
+
+func (x FindingKind) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (FindingKind) Descriptor() protoreflect.EnumDescriptor {
+	return file_bfckit_report_v1_report_proto_enumTypes[2].Descriptor()
+}
+
+func (FindingKind) Type() protoreflect.EnumType {
+	return &file_bfckit_report_v1_report_proto_enumTypes[2]
+}
+
+func (x FindingKind) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use FindingKind.Descriptor instead.
+func (FindingKind) EnumDescriptor() ([]byte, []int) {
+	return file_bfckit_report_v1_report_proto_rawDescGZIP(), []int{2}
+}
+
+// Something that a user can do.
+type AdviceKind int32
+
+const (
+	// Not set.
+	AdviceKind_ADVICE_KIND_UNSPECIFIED AdviceKind = 0
+	// Change nothing.
+	AdviceKind_ADVICE_KIND_NOTHING AdviceKind = 1
+	// Use a smaller batch.
+	AdviceKind_ADVICE_KIND_SMALLER_BATCH AdviceKind = 2
+	// Feed the data in batches, not as one tensor.
+	AdviceKind_ADVICE_KIND_FEED_BATCHES AdviceKind = 3
+	// Stop keeping tensors from earlier steps.
+	AdviceKind_ADVICE_KIND_DROP_REFERENCES AdviceKind = 4
+	// Stop whatever else holds the device's or the host's memory.
+	AdviceKind_ADVICE_KIND_FREE_MEMORY AdviceKind = 5
+	// Raise the allocator's limit.
+	AdviceKind_ADVICE_KIND_RAISE_LIMIT AdviceKind = 6
+	// Take the pool in one piece.
+	AdviceKind_ADVICE_KIND_GROWTH_OFF AdviceKind = 7
+	// Let the pool grow as needed.
+	AdviceKind_ADVICE_KIND_GROWTH_ON AdviceKind = 8
+	// Give back wholly free regions.
+	AdviceKind_ADVICE_KIND_GARBAGE_COLLECTION AdviceKind = 9
+	// Split chunks more readily.
+	AdviceKind_ADVICE_KIND_LESS_PADDING AdviceKind = 10
+	// Compute in 16 bits.
+	AdviceKind_ADVICE_KIND_MIXED_PRECISION AdviceKind = 11
+	// Compute activations again in the backward pass.
+	AdviceKind_ADVICE_KIND_RECOMPUTE AdviceKind = 12
+	// Let an executable's outputs take the place of its arguments.
+	AdviceKind_ADVICE_KIND_DONATE_ARGUMENTS AdviceKind = 13
+	// Use a smaller model, or spread it over devices.
+	AdviceKind_ADVICE_KIND_SMALLER_MODEL AdviceKind = 14
+	// Use CUDA's allocator in place of BFC.
+	AdviceKind_ADVICE_KIND_CUDA_MALLOC_ASYNC AdviceKind = 15
+	// Keep TensorFlow off the GPU in a JAX job.
+	AdviceKind_ADVICE_KIND_HIDE_GPU AdviceKind = 16
+	// Run again with the settings that leave full evidence.
+	AdviceKind_ADVICE_KIND_FULL_EVIDENCE AdviceKind = 17
+	// Record which ops hold the memory.
+	AdviceKind_ADVICE_KIND_PROFILE AdviceKind = 18
+)
+
+// Enum value maps for AdviceKind.
+var (
+	AdviceKind_name = map[int32]string{
+		0:  "ADVICE_KIND_UNSPECIFIED",
+		1:  "ADVICE_KIND_NOTHING",
+		2:  "ADVICE_KIND_SMALLER_BATCH",
+		3:  "ADVICE_KIND_FEED_BATCHES",
+		4:  "ADVICE_KIND_DROP_REFERENCES",
+		5:  "ADVICE_KIND_FREE_MEMORY",
+		6:  "ADVICE_KIND_RAISE_LIMIT",
+		7:  "ADVICE_KIND_GROWTH_OFF",
+		8:  "ADVICE_KIND_GROWTH_ON",
+		9:  "ADVICE_KIND_GARBAGE_COLLECTION",
+		10: "ADVICE_KIND_LESS_PADDING",
+		11: "ADVICE_KIND_MIXED_PRECISION",
+		12: "ADVICE_KIND_RECOMPUTE",
+		13: "ADVICE_KIND_DONATE_ARGUMENTS",
+		14: "ADVICE_KIND_SMALLER_MODEL",
+		15: "ADVICE_KIND_CUDA_MALLOC_ASYNC",
+		16: "ADVICE_KIND_HIDE_GPU",
+		17: "ADVICE_KIND_FULL_EVIDENCE",
+		18: "ADVICE_KIND_PROFILE",
+	}
+	AdviceKind_value = map[string]int32{
+		"ADVICE_KIND_UNSPECIFIED":        0,
+		"ADVICE_KIND_NOTHING":            1,
+		"ADVICE_KIND_SMALLER_BATCH":      2,
+		"ADVICE_KIND_FEED_BATCHES":       3,
+		"ADVICE_KIND_DROP_REFERENCES":    4,
+		"ADVICE_KIND_FREE_MEMORY":        5,
+		"ADVICE_KIND_RAISE_LIMIT":        6,
+		"ADVICE_KIND_GROWTH_OFF":         7,
+		"ADVICE_KIND_GROWTH_ON":          8,
+		"ADVICE_KIND_GARBAGE_COLLECTION": 9,
+		"ADVICE_KIND_LESS_PADDING":       10,
+		"ADVICE_KIND_MIXED_PRECISION":    11,
+		"ADVICE_KIND_RECOMPUTE":          12,
+		"ADVICE_KIND_DONATE_ARGUMENTS":   13,
+		"ADVICE_KIND_SMALLER_MODEL":      14,
+		"ADVICE_KIND_CUDA_MALLOC_ASYNC":  15,
+		"ADVICE_KIND_HIDE_GPU":           16,
+		"ADVICE_KIND_FULL_EVIDENCE":      17,
+		"ADVICE_KIND_PROFILE":            18,
+	}
+)
+
+func (x AdviceKind) Enum() *AdviceKind {
+	p := new(AdviceKind)
+	*p = x
+	return p
+}
+
+func (x AdviceKind) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (AdviceKind) Descriptor() protoreflect.EnumDescriptor {
+	return file_bfckit_report_v1_report_proto_enumTypes[3].Descriptor()
+}
+
+func (AdviceKind) Type() protoreflect.EnumType {
+	return &file_bfckit_report_v1_report_proto_enumTypes[3]
+}
+
+func (x AdviceKind) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use AdviceKind.Descriptor instead.
+func (AdviceKind) EnumDescriptor() ([]byte, []int) {
+	return file_bfckit_report_v1_report_proto_rawDescGZIP(), []int{3}
+}
+
 // The figures that a command gives. An unknown figure is absent, and a known zero is present.
 type Report struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The failures that were found, in order of first appearance.
 	Incidents []*Incident `protobuf:"bytes,1,rep,name=incidents,proto3" json:"incidents,omitempty"`
 	// What came of replaying a trace.
-	Replay        *Replay `protobuf:"bytes,2,opt,name=replay,proto3" json:"replay,omitempty"`
+	Replay *Replay `protobuf:"bytes,2,opt,name=replay,proto3" json:"replay,omitempty"`
+	// The position among the incidents, from 0, of the one that matters most: the one that killed the job, if any did.
+	LeadIncident *int64 `protobuf:"varint,3,opt,name=lead_incident,json=leadIncident,proto3,oneof" json:"lead_incident,omitempty"`
+	// The memory failures that are not a BFC allocator's.
+	OtherFailures []*OtherFailure `protobuf:"bytes,4,rep,name=other_failures,json=otherFailures,proto3" json:"other_failures,omitempty"`
+	// What could not be used, one sentence each.
+	Notes []string `protobuf:"bytes,5,rep,name=notes,proto3" json:"notes,omitempty"`
+	// The exit status of the job that `run` ran; for a job that a signal ended, the signal's number, negated.
+	ExitStatus *int64 `protobuf:"varint,6,opt,name=exit_status,json=exitStatus,proto3,oneof" json:"exit_status,omitempty"`
+	// How the memory was used: one for each allocator in each trace.
+	Usage []*Usage `protobuf:"bytes,7,rep,name=usage,proto3" json:"usage,omitempty"`
+	// The position in usage, from 0, of the one that matters most: one that grows steadily, or else the largest.
+	LeadUsage *int64 `protobuf:"varint,8,opt,name=lead_usage,json=leadUsage,proto3,oneof" json:"lead_usage,omitempty"`
+	// What grew between two heaps or runs.
+	Diff *Diff `protobuf:"bytes,9,opt,name=diff,proto3" json:"diff,omitempty"`
+	// How much memory a job needs.
+	Fit           *Fit `protobuf:"bytes,10,opt,name=fit,proto3" json:"fit,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -202,6 +420,62 @@ func (x *Report) GetReplay() *Replay {
 	return nil
 }
 
+func (x *Report) GetLeadIncident() int64 {
+	if x != nil && x.LeadIncident != nil {
+		return *x.LeadIncident
+	}
+	return 0
+}
+
+func (x *Report) GetOtherFailures() []*OtherFailure {
+	if x != nil {
+		return x.OtherFailures
+	}
+	return nil
+}
+
+func (x *Report) GetNotes() []string {
+	if x != nil {
+		return x.Notes
+	}
+	return nil
+}
+
+func (x *Report) GetExitStatus() int64 {
+	if x != nil && x.ExitStatus != nil {
+		return *x.ExitStatus
+	}
+	return 0
+}
+
+func (x *Report) GetUsage() []*Usage {
+	if x != nil {
+		return x.Usage
+	}
+	return nil
+}
+
+func (x *Report) GetLeadUsage() int64 {
+	if x != nil && x.LeadUsage != nil {
+		return *x.LeadUsage
+	}
+	return 0
+}
+
+func (x *Report) GetDiff() *Diff {
+	if x != nil {
+		return x.Diff
+	}
+	return nil
+}
+
+func (x *Report) GetFit() *Fit {
+	if x != nil {
+		return x.Fit
+	}
+	return nil
+}
+
 // One failure of one allocator, with the heap as it was then.
 type Incident struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -240,7 +514,30 @@ type Incident struct {
 	// The sizes that several used chunks share, by their total, largest first.
 	RepeatedSizes []*RepeatedSize `protobuf:"bytes,17,rep,name=repeated_sizes,json=repeatedSizes,proto3" json:"repeated_sizes,omitempty"`
 	// The files that show this incident.
-	Sources       []string `protobuf:"bytes,18,rep,name=sources,proto3" json:"sources,omitempty"`
+	Sources []string `protobuf:"bytes,18,rep,name=sources,proto3" json:"sources,omitempty"`
+	// What the evidence shows beyond the cause.
+	Findings []*Finding `protobuf:"bytes,19,rep,name=findings,proto3" json:"findings,omitempty"`
+	// What to change, best first.
+	Advice []*Advice `protobuf:"bytes,20,rep,name=advice,proto3" json:"advice,omitempty"`
+	// Popular remedies that would not help here. They have no line.
+	FutileRemedies []*Advice `protobuf:"bytes,21,rep,name=futile_remedies,json=futileRemedies,proto3" json:"futile_remedies,omitempty"`
+	// How to get the evidence that is missing.
+	NextSteps []*Advice `protobuf:"bytes,22,rep,name=next_steps,json=nextSteps,proto3" json:"next_steps,omitempty"`
+	// What the bytes in use and the request exceed the limit by; where they do not, what the request exceeds the
+	// largest hole by. For a request that is larger than the limit, the bytes in use are left out.
+	MissedByBytes *int64 `protobuf:"varint,23,opt,name=missed_by_bytes,json=missedByBytes,proto3,oneof" json:"missed_by_bytes,omitempty"`
+	// The names of the fields whose figures come from rounded sizes.
+	Approximate []string `protobuf:"bytes,24,rep,name=approximate,proto3" json:"approximate,omitempty"`
+	// The cause with its figures, in words.
+	Summary *string `protobuf:"bytes,25,opt,name=summary,proto3,oneof" json:"summary,omitempty"`
+	// The type and shape of the tensor that was asked for, such as float[32,784].
+	Tensor *string `protobuf:"bytes,26,opt,name=tensor,proto3,oneof" json:"tensor,omitempty"`
+	// Where the incident first appears in the first of its sources, from 1.
+	Line *int64 `protobuf:"varint,27,opt,name=line,proto3,oneof" json:"line,omitempty"`
+	// Which of the runs in its log it belongs to, from 0.
+	Run *int64 `protobuf:"varint,28,opt,name=run,proto3,oneof" json:"run,omitempty"`
+	// The largest buffers at the peak of the XLA executable that failed. They describe no pool.
+	PeakBuffers   []*PeakBuffer `protobuf:"bytes,29,rep,name=peak_buffers,json=peakBuffers,proto3" json:"peak_buffers,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -401,6 +698,375 @@ func (x *Incident) GetSources() []string {
 	return nil
 }
 
+func (x *Incident) GetFindings() []*Finding {
+	if x != nil {
+		return x.Findings
+	}
+	return nil
+}
+
+func (x *Incident) GetAdvice() []*Advice {
+	if x != nil {
+		return x.Advice
+	}
+	return nil
+}
+
+func (x *Incident) GetFutileRemedies() []*Advice {
+	if x != nil {
+		return x.FutileRemedies
+	}
+	return nil
+}
+
+func (x *Incident) GetNextSteps() []*Advice {
+	if x != nil {
+		return x.NextSteps
+	}
+	return nil
+}
+
+func (x *Incident) GetMissedByBytes() int64 {
+	if x != nil && x.MissedByBytes != nil {
+		return *x.MissedByBytes
+	}
+	return 0
+}
+
+func (x *Incident) GetApproximate() []string {
+	if x != nil {
+		return x.Approximate
+	}
+	return nil
+}
+
+func (x *Incident) GetSummary() string {
+	if x != nil && x.Summary != nil {
+		return *x.Summary
+	}
+	return ""
+}
+
+func (x *Incident) GetTensor() string {
+	if x != nil && x.Tensor != nil {
+		return *x.Tensor
+	}
+	return ""
+}
+
+func (x *Incident) GetLine() int64 {
+	if x != nil && x.Line != nil {
+		return *x.Line
+	}
+	return 0
+}
+
+func (x *Incident) GetRun() int64 {
+	if x != nil && x.Run != nil {
+		return *x.Run
+	}
+	return 0
+}
+
+func (x *Incident) GetPeakBuffers() []*PeakBuffer {
+	if x != nil {
+		return x.PeakBuffers
+	}
+	return nil
+}
+
+// One thing that the evidence shows.
+type Finding struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Which pattern it is.
+	Kind FindingKind `protobuf:"varint,1,opt,name=kind,proto3,enum=bfckit.report.v1.FindingKind" json:"kind,omitempty"`
+	// The finding and its evidence, in words.
+	Text          *string `protobuf:"bytes,2,opt,name=text,proto3,oneof" json:"text,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Finding) Reset() {
+	*x = Finding{}
+	mi := &file_bfckit_report_v1_report_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Finding) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Finding) ProtoMessage() {}
+
+func (x *Finding) ProtoReflect() protoreflect.Message {
+	mi := &file_bfckit_report_v1_report_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Finding.ProtoReflect.Descriptor instead.
+func (*Finding) Descriptor() ([]byte, []int) {
+	return file_bfckit_report_v1_report_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Finding) GetKind() FindingKind {
+	if x != nil {
+		return x.Kind
+	}
+	return FindingKind_FINDING_KIND_UNSPECIFIED
+}
+
+func (x *Finding) GetText() string {
+	if x != nil && x.Text != nil {
+		return *x.Text
+	}
+	return ""
+}
+
+// One thing to do, and why.
+type Advice struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Which remedy it is.
+	Kind AdviceKind `protobuf:"varint,1,opt,name=kind,proto3,enum=bfckit.report.v1.AdviceKind" json:"kind,omitempty"`
+	// What to do, in words.
+	Action *string `protobuf:"bytes,2,opt,name=action,proto3,oneof" json:"action,omitempty"`
+	// Python or a shell command to paste, for the job's framework. It may have several lines.
+	Line *string `protobuf:"bytes,3,opt,name=line,proto3,oneof" json:"line,omitempty"`
+	// Why it fits this incident, or why it does not.
+	Evidence      *string `protobuf:"bytes,4,opt,name=evidence,proto3,oneof" json:"evidence,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Advice) Reset() {
+	*x = Advice{}
+	mi := &file_bfckit_report_v1_report_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Advice) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Advice) ProtoMessage() {}
+
+func (x *Advice) ProtoReflect() protoreflect.Message {
+	mi := &file_bfckit_report_v1_report_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Advice.ProtoReflect.Descriptor instead.
+func (*Advice) Descriptor() ([]byte, []int) {
+	return file_bfckit_report_v1_report_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Advice) GetKind() AdviceKind {
+	if x != nil {
+		return x.Kind
+	}
+	return AdviceKind_ADVICE_KIND_UNSPECIFIED
+}
+
+func (x *Advice) GetAction() string {
+	if x != nil && x.Action != nil {
+		return *x.Action
+	}
+	return ""
+}
+
+func (x *Advice) GetLine() string {
+	if x != nil && x.Line != nil {
+		return *x.Line
+	}
+	return ""
+}
+
+func (x *Advice) GetEvidence() string {
+	if x != nil && x.Evidence != nil {
+		return *x.Evidence
+	}
+	return ""
+}
+
+// A buffer that is live at the peak of an XLA executable.
+type PeakBuffer struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Its size, which XLA prints rounded.
+	SizeBytes *int64 `protobuf:"varint,1,opt,name=size_bytes,json=sizeBytes,proto3,oneof" json:"size_bytes,omitempty"`
+	// Its type and shape, as XLA spells them.
+	Shape *string `protobuf:"bytes,2,opt,name=shape,proto3,oneof" json:"shape,omitempty"`
+	// The op that makes it, or else XLA's label for it.
+	OpName *string `protobuf:"bytes,3,opt,name=op_name,json=opName,proto3,oneof" json:"op_name,omitempty"`
+	// The op's place in the program, as FILE:LINE.
+	Source        *string `protobuf:"bytes,4,opt,name=source,proto3,oneof" json:"source,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PeakBuffer) Reset() {
+	*x = PeakBuffer{}
+	mi := &file_bfckit_report_v1_report_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PeakBuffer) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PeakBuffer) ProtoMessage() {}
+
+func (x *PeakBuffer) ProtoReflect() protoreflect.Message {
+	mi := &file_bfckit_report_v1_report_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PeakBuffer.ProtoReflect.Descriptor instead.
+func (*PeakBuffer) Descriptor() ([]byte, []int) {
+	return file_bfckit_report_v1_report_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *PeakBuffer) GetSizeBytes() int64 {
+	if x != nil && x.SizeBytes != nil {
+		return *x.SizeBytes
+	}
+	return 0
+}
+
+func (x *PeakBuffer) GetShape() string {
+	if x != nil && x.Shape != nil {
+		return *x.Shape
+	}
+	return ""
+}
+
+func (x *PeakBuffer) GetOpName() string {
+	if x != nil && x.OpName != nil {
+		return *x.OpName
+	}
+	return ""
+}
+
+func (x *PeakBuffer) GetSource() string {
+	if x != nil && x.Source != nil {
+		return *x.Source
+	}
+	return ""
+}
+
+// A memory failure that is not a BFC allocator's.
+type OtherFailure struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Whose it is, such as pytorch or kernel_oom_killer.
+	Kind *string `protobuf:"bytes,1,opt,name=kind,proto3,oneof" json:"kind,omitempty"`
+	// What it is, in words.
+	Summary *string `protobuf:"bytes,2,opt,name=summary,proto3,oneof" json:"summary,omitempty"`
+	// The line that shows it.
+	Text *string `protobuf:"bytes,3,opt,name=text,proto3,oneof" json:"text,omitempty"`
+	// The file that has this line.
+	Source *string `protobuf:"bytes,4,opt,name=source,proto3,oneof" json:"source,omitempty"`
+	// The line's number, from 1.
+	Line *int64 `protobuf:"varint,5,opt,name=line,proto3,oneof" json:"line,omitempty"`
+	// How many such lines the file has.
+	Occurrences   *int64 `protobuf:"varint,6,opt,name=occurrences,proto3,oneof" json:"occurrences,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *OtherFailure) Reset() {
+	*x = OtherFailure{}
+	mi := &file_bfckit_report_v1_report_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *OtherFailure) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*OtherFailure) ProtoMessage() {}
+
+func (x *OtherFailure) ProtoReflect() protoreflect.Message {
+	mi := &file_bfckit_report_v1_report_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use OtherFailure.ProtoReflect.Descriptor instead.
+func (*OtherFailure) Descriptor() ([]byte, []int) {
+	return file_bfckit_report_v1_report_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *OtherFailure) GetKind() string {
+	if x != nil && x.Kind != nil {
+		return *x.Kind
+	}
+	return ""
+}
+
+func (x *OtherFailure) GetSummary() string {
+	if x != nil && x.Summary != nil {
+		return *x.Summary
+	}
+	return ""
+}
+
+func (x *OtherFailure) GetText() string {
+	if x != nil && x.Text != nil {
+		return *x.Text
+	}
+	return ""
+}
+
+func (x *OtherFailure) GetSource() string {
+	if x != nil && x.Source != nil {
+		return *x.Source
+	}
+	return ""
+}
+
+func (x *OtherFailure) GetLine() int64 {
+	if x != nil && x.Line != nil {
+		return *x.Line
+	}
+	return 0
+}
+
+func (x *OtherFailure) GetOccurrences() int64 {
+	if x != nil && x.Occurrences != nil {
+		return *x.Occurrences
+	}
+	return 0
+}
+
 // One used chunk.
 type Holder struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -411,14 +1077,18 @@ type Holder struct {
 	// What the holder asked for.
 	RequestedBytes *int64 `protobuf:"varint,3,opt,name=requested_bytes,json=requestedBytes,proto3,oneof" json:"requested_bytes,omitempty"`
 	// The op that asked for it.
-	OpName        *string `protobuf:"bytes,4,opt,name=op_name,json=opName,proto3,oneof" json:"op_name,omitempty"`
+	OpName *string `protobuf:"bytes,4,opt,name=op_name,json=opName,proto3,oneof" json:"op_name,omitempty"`
+	// The tensor's shape, such as [32,784]. Only in a trace's usage.
+	Shape *string `protobuf:"bytes,5,opt,name=shape,proto3,oneof" json:"shape,omitempty"`
+	// The tensor's type, such as float32. Only in a trace's usage.
+	DataType      *string `protobuf:"bytes,6,opt,name=data_type,json=dataType,proto3,oneof" json:"data_type,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Holder) Reset() {
 	*x = Holder{}
-	mi := &file_bfckit_report_v1_report_proto_msgTypes[2]
+	mi := &file_bfckit_report_v1_report_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -430,7 +1100,7 @@ func (x *Holder) String() string {
 func (*Holder) ProtoMessage() {}
 
 func (x *Holder) ProtoReflect() protoreflect.Message {
-	mi := &file_bfckit_report_v1_report_proto_msgTypes[2]
+	mi := &file_bfckit_report_v1_report_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -443,7 +1113,7 @@ func (x *Holder) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Holder.ProtoReflect.Descriptor instead.
 func (*Holder) Descriptor() ([]byte, []int) {
-	return file_bfckit_report_v1_report_proto_rawDescGZIP(), []int{2}
+	return file_bfckit_report_v1_report_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Holder) GetAddress() uint64 {
@@ -474,6 +1144,20 @@ func (x *Holder) GetOpName() string {
 	return ""
 }
 
+func (x *Holder) GetShape() string {
+	if x != nil && x.Shape != nil {
+		return *x.Shape
+	}
+	return ""
+}
+
+func (x *Holder) GetDataType() string {
+	if x != nil && x.DataType != nil {
+		return *x.DataType
+	}
+	return ""
+}
+
 // Used chunks of one size.
 type RepeatedSize struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -489,7 +1173,7 @@ type RepeatedSize struct {
 
 func (x *RepeatedSize) Reset() {
 	*x = RepeatedSize{}
-	mi := &file_bfckit_report_v1_report_proto_msgTypes[3]
+	mi := &file_bfckit_report_v1_report_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -501,7 +1185,7 @@ func (x *RepeatedSize) String() string {
 func (*RepeatedSize) ProtoMessage() {}
 
 func (x *RepeatedSize) ProtoReflect() protoreflect.Message {
-	mi := &file_bfckit_report_v1_report_proto_msgTypes[3]
+	mi := &file_bfckit_report_v1_report_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -514,7 +1198,7 @@ func (x *RepeatedSize) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RepeatedSize.ProtoReflect.Descriptor instead.
 func (*RepeatedSize) Descriptor() ([]byte, []int) {
-	return file_bfckit_report_v1_report_proto_rawDescGZIP(), []int{3}
+	return file_bfckit_report_v1_report_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *RepeatedSize) GetSizeBytes() int64 {
@@ -579,7 +1263,7 @@ type Replay struct {
 
 func (x *Replay) Reset() {
 	*x = Replay{}
-	mi := &file_bfckit_report_v1_report_proto_msgTypes[4]
+	mi := &file_bfckit_report_v1_report_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -591,7 +1275,7 @@ func (x *Replay) String() string {
 func (*Replay) ProtoMessage() {}
 
 func (x *Replay) ProtoReflect() protoreflect.Message {
-	mi := &file_bfckit_report_v1_report_proto_msgTypes[4]
+	mi := &file_bfckit_report_v1_report_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -604,7 +1288,7 @@ func (x *Replay) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Replay.ProtoReflect.Descriptor instead.
 func (*Replay) Descriptor() ([]byte, []int) {
-	return file_bfckit_report_v1_report_proto_rawDescGZIP(), []int{4}
+	return file_bfckit_report_v1_report_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Replay) GetFits() bool {
@@ -730,13 +1414,15 @@ type AllocatorSettings struct {
 	GarbageCollection *bool `protobuf:"varint,3,opt,name=garbage_collection,json=garbageCollection,proto3,oneof" json:"garbage_collection,omitempty"`
 	// The share of the limit from which a chunk's unused tail is split off; 0 means 128 MiB.
 	FragmentationFraction *float64 `protobuf:"fixed64,4,opt,name=fragmentation_fraction,json=fragmentationFraction,proto3,oneof" json:"fragmentation_fraction,omitempty"`
-	unknownFields         protoimpl.UnknownFields
-	sizeCache             protoimpl.SizeCache
+	// Whether one fixed region is served from both ends. Absent unless it is asked for.
+	EnableSpatialPartitioning *bool `protobuf:"varint,5,opt,name=enable_spatial_partitioning,json=enableSpatialPartitioning,proto3,oneof" json:"enable_spatial_partitioning,omitempty"`
+	unknownFields             protoimpl.UnknownFields
+	sizeCache                 protoimpl.SizeCache
 }
 
 func (x *AllocatorSettings) Reset() {
 	*x = AllocatorSettings{}
-	mi := &file_bfckit_report_v1_report_proto_msgTypes[5]
+	mi := &file_bfckit_report_v1_report_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -748,7 +1434,7 @@ func (x *AllocatorSettings) String() string {
 func (*AllocatorSettings) ProtoMessage() {}
 
 func (x *AllocatorSettings) ProtoReflect() protoreflect.Message {
-	mi := &file_bfckit_report_v1_report_proto_msgTypes[5]
+	mi := &file_bfckit_report_v1_report_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -761,7 +1447,7 @@ func (x *AllocatorSettings) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AllocatorSettings.ProtoReflect.Descriptor instead.
 func (*AllocatorSettings) Descriptor() ([]byte, []int) {
-	return file_bfckit_report_v1_report_proto_rawDescGZIP(), []int{5}
+	return file_bfckit_report_v1_report_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *AllocatorSettings) GetLimitBytes() int64 {
@@ -792,14 +1478,1223 @@ func (x *AllocatorSettings) GetFragmentationFraction() float64 {
 	return 0
 }
 
+func (x *AllocatorSettings) GetEnableSpatialPartitioning() bool {
+	if x != nil && x.EnableSpatialPartitioning != nil {
+		return *x.EnableSpatialPartitioning
+	}
+	return false
+}
+
+// What a job needs, found by replaying its trace. With several batches, the sizes are those of the largest one recorded.
+type Fit struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The smallest limit that the trace fits under the recorded settings, in whole MiB.
+	MinimumLimitBytes *int64 `protobuf:"varint,1,opt,name=minimum_limit_bytes,json=minimumLimitBytes,proto3,oneof" json:"minimum_limit_bytes,omitempty"`
+	// A limit that other runs of the job should fit too under the recorded settings, in whole MiB.
+	SafeLimitBytes *int64 `protobuf:"varint,2,opt,name=safe_limit_bytes,json=safeLimitBytes,proto3,oneof" json:"safe_limit_bytes,omitempty"`
+	// The largest batch that is safe in the limit under the recorded settings; 0 if none is. Absent for a single profile.
+	LargestBatch *int64 `protobuf:"varint,3,opt,name=largest_batch,json=largestBatch,proto3,oneof" json:"largest_batch,omitempty"`
+	// The most that was asked for at once, each request rounded up to 256 bytes. No BFC allocator can do with less.
+	FloorBytes *int64 `protobuf:"varint,4,opt,name=floor_bytes,json=floorBytes,proto3,oneof" json:"floor_bytes,omitempty"`
+	// The most that the recorded run had in use, padding included.
+	PeakBytes *int64 `protobuf:"varint,5,opt,name=peak_bytes,json=peakBytes,proto3,oneof" json:"peak_bytes,omitempty"`
+	// The limit that was asked about.
+	LimitBytes *int64 `protobuf:"varint,6,opt,name=limit_bytes,json=limitBytes,proto3,oneof" json:"limit_bytes,omitempty"`
+	// The name of the allocator in the trace.
+	AllocatorName *string `protobuf:"bytes,7,opt,name=allocator_name,json=allocatorName,proto3,oneof" json:"allocator_name,omitempty"`
+	// The batches that were recorded, smallest first.
+	Batches []int64 `protobuf:"varint,8,rep,packed,name=batches,proto3" json:"batches,omitempty"`
+	// How many reruns were simulated. At least 15 in 16 of them fit the safe limit.
+	RerunCount *int64 `protobuf:"varint,9,opt,name=rerun_count,json=rerunCount,proto3,oneof" json:"rerun_count,omitempty"`
+	// The recorded settings and each other choice that a user has, best first.
+	Choices []*FitChoice `protobuf:"bytes,10,rep,name=choices,proto3" json:"choices,omitempty"`
+	// Whether the answer is only an estimate, as for a profile that starts mid-run.
+	Approximate *bool `protobuf:"varint,11,opt,name=approximate,proto3,oneof" json:"approximate,omitempty"`
+	// What was assumed or has not been validated, one sentence or more each.
+	Assumptions []string `protobuf:"bytes,12,rep,name=assumptions,proto3" json:"assumptions,omitempty"`
+	// Whether the trace fits the limit that was asked about.
+	FitsLimit *bool `protobuf:"varint,13,opt,name=fits_limit,json=fitsLimit,proto3,oneof" json:"fits_limit,omitempty"`
+	// Whether that limit is at least the safe one, and the simulated reruns fit it too.
+	IsLimitSafe   *bool `protobuf:"varint,14,opt,name=is_limit_safe,json=isLimitSafe,proto3,oneof" json:"is_limit_safe,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Fit) Reset() {
+	*x = Fit{}
+	mi := &file_bfckit_report_v1_report_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Fit) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Fit) ProtoMessage() {}
+
+func (x *Fit) ProtoReflect() protoreflect.Message {
+	mi := &file_bfckit_report_v1_report_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Fit.ProtoReflect.Descriptor instead.
+func (*Fit) Descriptor() ([]byte, []int) {
+	return file_bfckit_report_v1_report_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *Fit) GetMinimumLimitBytes() int64 {
+	if x != nil && x.MinimumLimitBytes != nil {
+		return *x.MinimumLimitBytes
+	}
+	return 0
+}
+
+func (x *Fit) GetSafeLimitBytes() int64 {
+	if x != nil && x.SafeLimitBytes != nil {
+		return *x.SafeLimitBytes
+	}
+	return 0
+}
+
+func (x *Fit) GetLargestBatch() int64 {
+	if x != nil && x.LargestBatch != nil {
+		return *x.LargestBatch
+	}
+	return 0
+}
+
+func (x *Fit) GetFloorBytes() int64 {
+	if x != nil && x.FloorBytes != nil {
+		return *x.FloorBytes
+	}
+	return 0
+}
+
+func (x *Fit) GetPeakBytes() int64 {
+	if x != nil && x.PeakBytes != nil {
+		return *x.PeakBytes
+	}
+	return 0
+}
+
+func (x *Fit) GetLimitBytes() int64 {
+	if x != nil && x.LimitBytes != nil {
+		return *x.LimitBytes
+	}
+	return 0
+}
+
+func (x *Fit) GetAllocatorName() string {
+	if x != nil && x.AllocatorName != nil {
+		return *x.AllocatorName
+	}
+	return ""
+}
+
+func (x *Fit) GetBatches() []int64 {
+	if x != nil {
+		return x.Batches
+	}
+	return nil
+}
+
+func (x *Fit) GetRerunCount() int64 {
+	if x != nil && x.RerunCount != nil {
+		return *x.RerunCount
+	}
+	return 0
+}
+
+func (x *Fit) GetChoices() []*FitChoice {
+	if x != nil {
+		return x.Choices
+	}
+	return nil
+}
+
+func (x *Fit) GetApproximate() bool {
+	if x != nil && x.Approximate != nil {
+		return *x.Approximate
+	}
+	return false
+}
+
+func (x *Fit) GetAssumptions() []string {
+	if x != nil {
+		return x.Assumptions
+	}
+	return nil
+}
+
+func (x *Fit) GetFitsLimit() bool {
+	if x != nil && x.FitsLimit != nil {
+		return *x.FitsLimit
+	}
+	return false
+}
+
+func (x *Fit) GetIsLimitSafe() bool {
+	if x != nil && x.IsLimitSafe != nil {
+		return *x.IsLimitSafe
+	}
+	return false
+}
+
+// What a job needs under one choice of settings.
+type FitChoice struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The settings, without a limit.
+	Settings *AllocatorSettings `protobuf:"bytes,1,opt,name=settings,proto3" json:"settings,omitempty"`
+	// Whether these are the settings of the recorded run.
+	IsRecorded *bool `protobuf:"varint,2,opt,name=is_recorded,json=isRecorded,proto3,oneof" json:"is_recorded,omitempty"`
+	// The smallest limit that the trace fits.
+	MinimumLimitBytes *int64 `protobuf:"varint,3,opt,name=minimum_limit_bytes,json=minimumLimitBytes,proto3,oneof" json:"minimum_limit_bytes,omitempty"`
+	// A limit that other runs should fit too.
+	SafeLimitBytes *int64 `protobuf:"varint,4,opt,name=safe_limit_bytes,json=safeLimitBytes,proto3,oneof" json:"safe_limit_bytes,omitempty"`
+	// How far that is below the safe limit under the recorded settings; negative if it is above.
+	SavedBytes *int64 `protobuf:"varint,5,opt,name=saved_bytes,json=savedBytes,proto3,oneof" json:"saved_bytes,omitempty"`
+	// The largest batch that is safe in the limit; 0 if none is. Absent for a single profile.
+	LargestBatch *int64 `protobuf:"varint,6,opt,name=largest_batch,json=largestBatch,proto3,oneof" json:"largest_batch,omitempty"`
+	// Shell or Python lines that make these the settings, with the safe limit or, for batches, the one asked about.
+	Lines []string `protobuf:"bytes,7,rep,name=lines,proto3" json:"lines,omitempty"`
+	// The limits that were tried and that the trace fits, smallest first.
+	FittingLimitBytes []int64 `protobuf:"varint,8,rep,packed,name=fitting_limit_bytes,json=fittingLimitBytes,proto3" json:"fitting_limit_bytes,omitempty"`
+	// The limits that were tried and that it does not fit, smallest first.
+	FailingLimitBytes []int64 `protobuf:"varint,9,rep,packed,name=failing_limit_bytes,json=failingLimitBytes,proto3" json:"failing_limit_bytes,omitempty"`
+	unknownFields     protoimpl.UnknownFields
+	sizeCache         protoimpl.SizeCache
+}
+
+func (x *FitChoice) Reset() {
+	*x = FitChoice{}
+	mi := &file_bfckit_report_v1_report_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *FitChoice) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*FitChoice) ProtoMessage() {}
+
+func (x *FitChoice) ProtoReflect() protoreflect.Message {
+	mi := &file_bfckit_report_v1_report_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use FitChoice.ProtoReflect.Descriptor instead.
+func (*FitChoice) Descriptor() ([]byte, []int) {
+	return file_bfckit_report_v1_report_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *FitChoice) GetSettings() *AllocatorSettings {
+	if x != nil {
+		return x.Settings
+	}
+	return nil
+}
+
+func (x *FitChoice) GetIsRecorded() bool {
+	if x != nil && x.IsRecorded != nil {
+		return *x.IsRecorded
+	}
+	return false
+}
+
+func (x *FitChoice) GetMinimumLimitBytes() int64 {
+	if x != nil && x.MinimumLimitBytes != nil {
+		return *x.MinimumLimitBytes
+	}
+	return 0
+}
+
+func (x *FitChoice) GetSafeLimitBytes() int64 {
+	if x != nil && x.SafeLimitBytes != nil {
+		return *x.SafeLimitBytes
+	}
+	return 0
+}
+
+func (x *FitChoice) GetSavedBytes() int64 {
+	if x != nil && x.SavedBytes != nil {
+		return *x.SavedBytes
+	}
+	return 0
+}
+
+func (x *FitChoice) GetLargestBatch() int64 {
+	if x != nil && x.LargestBatch != nil {
+		return *x.LargestBatch
+	}
+	return 0
+}
+
+func (x *FitChoice) GetLines() []string {
+	if x != nil {
+		return x.Lines
+	}
+	return nil
+}
+
+func (x *FitChoice) GetFittingLimitBytes() []int64 {
+	if x != nil {
+		return x.FittingLimitBytes
+	}
+	return nil
+}
+
+func (x *FitChoice) GetFailingLimitBytes() []int64 {
+	if x != nil {
+		return x.FailingLimitBytes
+	}
+	return nil
+}
+
+// How one allocator's memory was used over a trace.
+type Usage struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The allocator's name, such as GPU_0_bfc.
+	AllocatorName *string `protobuf:"bytes,1,opt,name=allocator_name,json=allocatorName,proto3,oneof" json:"allocator_name,omitempty"`
+	// The most that was in use after any of the trace's events, padding included.
+	PeakBytes *int64 `protobuf:"varint,2,opt,name=peak_bytes,json=peakBytes,proto3,oneof" json:"peak_bytes,omitempty"`
+	// The allocations in the trace.
+	AllocationCount *int64 `protobuf:"varint,3,opt,name=allocation_count,json=allocationCount,proto3,oneof" json:"allocation_count,omitempty"`
+	// The frees in the trace.
+	DeallocationCount *int64 `protobuf:"varint,4,opt,name=deallocation_count,json=deallocationCount,proto3,oneof" json:"deallocation_count,omitempty"`
+	// The file that has the trace.
+	Source *string `protobuf:"bytes,5,opt,name=source,proto3,oneof" json:"source,omitempty"`
+	// The most that the pool may grow to.
+	LimitBytes *int64 `protobuf:"varint,6,opt,name=limit_bytes,json=limitBytes,proto3,oneof" json:"limit_bytes,omitempty"`
+	// The position of the first event that reached the peak, from 0.
+	PeakEvent *int64 `protobuf:"varint,7,opt,name=peak_event,json=peakEvent,proto3,oneof" json:"peak_event,omitempty"`
+	// When that was, counted from the first event.
+	PeakSeconds *float64 `protobuf:"fixed64,8,opt,name=peak_seconds,json=peakSeconds,proto3,oneof" json:"peak_seconds,omitempty"`
+	// The op whose request reached the peak.
+	PeakOpName *string `protobuf:"bytes,9,opt,name=peak_op_name,json=peakOpName,proto3,oneof" json:"peak_op_name,omitempty"`
+	// From the first event to the last.
+	DurationSeconds *float64 `protobuf:"fixed64,10,opt,name=duration_seconds,json=durationSeconds,proto3,oneof" json:"duration_seconds,omitempty"`
+	// What was in use before the first event.
+	InitialBytes *int64 `protobuf:"varint,11,opt,name=initial_bytes,json=initialBytes,proto3,oneof" json:"initial_bytes,omitempty"`
+	// What was in use after the last event.
+	FinalBytes *int64 `protobuf:"varint,12,opt,name=final_bytes,json=finalBytes,proto3,oneof" json:"final_bytes,omitempty"`
+	// The most that is known to have been in use before the first event. Absent if nothing was.
+	EarlierPeakBytes *int64 `protobuf:"varint,13,opt,name=earlier_peak_bytes,json=earlierPeakBytes,proto3,oneof" json:"earlier_peak_bytes,omitempty"`
+	// The allocator's own peak when the trace ended, which covers the time before the trace too.
+	LifetimePeakBytes *int64 `protobuf:"varint,14,opt,name=lifetime_peak_bytes,json=lifetimePeakBytes,proto3,oneof" json:"lifetime_peak_bytes,omitempty"`
+	// The chunks that the trace allocated and that were live at the peak.
+	ChunkCount *int64 `protobuf:"varint,15,opt,name=chunk_count,json=chunkCount,proto3,oneof" json:"chunk_count,omitempty"`
+	// The rest of the peak: memory from before the trace, or from dropped events.
+	UnseenBytes *int64 `protobuf:"varint,16,opt,name=unseen_bytes,json=unseenBytes,proto3,oneof" json:"unseen_bytes,omitempty"`
+	// The padding at the peak, in the chunks that the trace allocates or frees.
+	PaddingBytes *int64 `protobuf:"varint,17,opt,name=padding_bytes,json=paddingBytes,proto3,oneof" json:"padding_bytes,omitempty"`
+	// (free - largest hole) / free at the peak.
+	Fragmentation *float64 `protobuf:"fixed64,18,opt,name=fragmentation,proto3,oneof" json:"fragmentation,omitempty"`
+	// The largest chunks at the peak, largest first.
+	Holders []*Holder `protobuf:"bytes,19,rep,name=holders,proto3" json:"holders,omitempty"`
+	// The ops that held the most at the peak, largest first.
+	ByOp []*Share `protobuf:"bytes,20,rep,name=by_op,json=byOp,proto3" json:"by_op,omitempty"`
+	// The same by shape and type together.
+	ByShape []*Share `protobuf:"bytes,21,rep,name=by_shape,json=byShape,proto3" json:"by_shape,omitempty"`
+	// The same by type.
+	ByDataType []*Share `protobuf:"bytes,22,rep,name=by_data_type,json=byDataType,proto3" json:"by_data_type,omitempty"`
+	// The whole trace in up to 100 spans of equally many events.
+	Timeline []*Span `protobuf:"bytes,23,rep,name=timeline,proto3" json:"timeline,omitempty"`
+	// How many steps the trace repeats. Absent if it does not repeat.
+	StepCount *int64 `protobuf:"varint,24,opt,name=step_count,json=stepCount,proto3,oneof" json:"step_count,omitempty"`
+	// The ops that hold more from step to step, fastest first. It takes 5 steps to tell.
+	SteadyGrowth []*SteadyGrowth `protobuf:"bytes,25,rep,name=steady_growth,json=steadyGrowth,proto3" json:"steady_growth,omitempty"`
+	// The most further steps that this growth leaves room for within the limit.
+	StepsToLimit *int64 `protobuf:"varint,26,opt,name=steps_to_limit,json=stepsToLimit,proto3,oneof" json:"steps_to_limit,omitempty"`
+	// At how many events the running totals jump, as when events were dropped. Absent without totals.
+	GapCount *int64 `protobuf:"varint,27,opt,name=gap_count,json=gapCount,proto3,oneof" json:"gap_count,omitempty"`
+	// The position of the first of those events, from 0.
+	FirstGapEvent *int64 `protobuf:"varint,28,opt,name=first_gap_event,json=firstGapEvent,proto3,oneof" json:"first_gap_event,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Usage) Reset() {
+	*x = Usage{}
+	mi := &file_bfckit_report_v1_report_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Usage) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Usage) ProtoMessage() {}
+
+func (x *Usage) ProtoReflect() protoreflect.Message {
+	mi := &file_bfckit_report_v1_report_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Usage.ProtoReflect.Descriptor instead.
+func (*Usage) Descriptor() ([]byte, []int) {
+	return file_bfckit_report_v1_report_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *Usage) GetAllocatorName() string {
+	if x != nil && x.AllocatorName != nil {
+		return *x.AllocatorName
+	}
+	return ""
+}
+
+func (x *Usage) GetPeakBytes() int64 {
+	if x != nil && x.PeakBytes != nil {
+		return *x.PeakBytes
+	}
+	return 0
+}
+
+func (x *Usage) GetAllocationCount() int64 {
+	if x != nil && x.AllocationCount != nil {
+		return *x.AllocationCount
+	}
+	return 0
+}
+
+func (x *Usage) GetDeallocationCount() int64 {
+	if x != nil && x.DeallocationCount != nil {
+		return *x.DeallocationCount
+	}
+	return 0
+}
+
+func (x *Usage) GetSource() string {
+	if x != nil && x.Source != nil {
+		return *x.Source
+	}
+	return ""
+}
+
+func (x *Usage) GetLimitBytes() int64 {
+	if x != nil && x.LimitBytes != nil {
+		return *x.LimitBytes
+	}
+	return 0
+}
+
+func (x *Usage) GetPeakEvent() int64 {
+	if x != nil && x.PeakEvent != nil {
+		return *x.PeakEvent
+	}
+	return 0
+}
+
+func (x *Usage) GetPeakSeconds() float64 {
+	if x != nil && x.PeakSeconds != nil {
+		return *x.PeakSeconds
+	}
+	return 0
+}
+
+func (x *Usage) GetPeakOpName() string {
+	if x != nil && x.PeakOpName != nil {
+		return *x.PeakOpName
+	}
+	return ""
+}
+
+func (x *Usage) GetDurationSeconds() float64 {
+	if x != nil && x.DurationSeconds != nil {
+		return *x.DurationSeconds
+	}
+	return 0
+}
+
+func (x *Usage) GetInitialBytes() int64 {
+	if x != nil && x.InitialBytes != nil {
+		return *x.InitialBytes
+	}
+	return 0
+}
+
+func (x *Usage) GetFinalBytes() int64 {
+	if x != nil && x.FinalBytes != nil {
+		return *x.FinalBytes
+	}
+	return 0
+}
+
+func (x *Usage) GetEarlierPeakBytes() int64 {
+	if x != nil && x.EarlierPeakBytes != nil {
+		return *x.EarlierPeakBytes
+	}
+	return 0
+}
+
+func (x *Usage) GetLifetimePeakBytes() int64 {
+	if x != nil && x.LifetimePeakBytes != nil {
+		return *x.LifetimePeakBytes
+	}
+	return 0
+}
+
+func (x *Usage) GetChunkCount() int64 {
+	if x != nil && x.ChunkCount != nil {
+		return *x.ChunkCount
+	}
+	return 0
+}
+
+func (x *Usage) GetUnseenBytes() int64 {
+	if x != nil && x.UnseenBytes != nil {
+		return *x.UnseenBytes
+	}
+	return 0
+}
+
+func (x *Usage) GetPaddingBytes() int64 {
+	if x != nil && x.PaddingBytes != nil {
+		return *x.PaddingBytes
+	}
+	return 0
+}
+
+func (x *Usage) GetFragmentation() float64 {
+	if x != nil && x.Fragmentation != nil {
+		return *x.Fragmentation
+	}
+	return 0
+}
+
+func (x *Usage) GetHolders() []*Holder {
+	if x != nil {
+		return x.Holders
+	}
+	return nil
+}
+
+func (x *Usage) GetByOp() []*Share {
+	if x != nil {
+		return x.ByOp
+	}
+	return nil
+}
+
+func (x *Usage) GetByShape() []*Share {
+	if x != nil {
+		return x.ByShape
+	}
+	return nil
+}
+
+func (x *Usage) GetByDataType() []*Share {
+	if x != nil {
+		return x.ByDataType
+	}
+	return nil
+}
+
+func (x *Usage) GetTimeline() []*Span {
+	if x != nil {
+		return x.Timeline
+	}
+	return nil
+}
+
+func (x *Usage) GetStepCount() int64 {
+	if x != nil && x.StepCount != nil {
+		return *x.StepCount
+	}
+	return 0
+}
+
+func (x *Usage) GetSteadyGrowth() []*SteadyGrowth {
+	if x != nil {
+		return x.SteadyGrowth
+	}
+	return nil
+}
+
+func (x *Usage) GetStepsToLimit() int64 {
+	if x != nil && x.StepsToLimit != nil {
+		return *x.StepsToLimit
+	}
+	return 0
+}
+
+func (x *Usage) GetGapCount() int64 {
+	if x != nil && x.GapCount != nil {
+		return *x.GapCount
+	}
+	return 0
+}
+
+func (x *Usage) GetFirstGapEvent() int64 {
+	if x != nil && x.FirstGapEvent != nil {
+		return *x.FirstGapEvent
+	}
+	return 0
+}
+
+// Used chunks that have a label in common. Those whose label is not recorded make up one share without it.
+type Share struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Their sizes added up, padding included.
+	SizeBytes *int64 `protobuf:"varint,1,opt,name=size_bytes,json=sizeBytes,proto3,oneof" json:"size_bytes,omitempty"`
+	// How many there are.
+	ChunkCount *int64 `protobuf:"varint,2,opt,name=chunk_count,json=chunkCount,proto3,oneof" json:"chunk_count,omitempty"`
+	// The op that asked for them.
+	OpName *string `protobuf:"bytes,3,opt,name=op_name,json=opName,proto3,oneof" json:"op_name,omitempty"`
+	// Their shape.
+	Shape *string `protobuf:"bytes,4,opt,name=shape,proto3,oneof" json:"shape,omitempty"`
+	// Their type.
+	DataType      *string `protobuf:"bytes,5,opt,name=data_type,json=dataType,proto3,oneof" json:"data_type,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Share) Reset() {
+	*x = Share{}
+	mi := &file_bfckit_report_v1_report_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Share) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Share) ProtoMessage() {}
+
+func (x *Share) ProtoReflect() protoreflect.Message {
+	mi := &file_bfckit_report_v1_report_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Share.ProtoReflect.Descriptor instead.
+func (*Share) Descriptor() ([]byte, []int) {
+	return file_bfckit_report_v1_report_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *Share) GetSizeBytes() int64 {
+	if x != nil && x.SizeBytes != nil {
+		return *x.SizeBytes
+	}
+	return 0
+}
+
+func (x *Share) GetChunkCount() int64 {
+	if x != nil && x.ChunkCount != nil {
+		return *x.ChunkCount
+	}
+	return 0
+}
+
+func (x *Share) GetOpName() string {
+	if x != nil && x.OpName != nil {
+		return *x.OpName
+	}
+	return ""
+}
+
+func (x *Share) GetShape() string {
+	if x != nil && x.Shape != nil {
+		return *x.Shape
+	}
+	return ""
+}
+
+func (x *Share) GetDataType() string {
+	if x != nil && x.DataType != nil {
+		return *x.DataType
+	}
+	return ""
+}
+
+// Consecutive events of a trace, with the extremes over all of them.
+type Span struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The position of the first, from 0.
+	FirstEvent *int64 `protobuf:"varint,1,opt,name=first_event,json=firstEvent,proto3,oneof" json:"first_event,omitempty"`
+	// When that was, counted from the trace's first event.
+	StartSeconds *float64 `protobuf:"fixed64,2,opt,name=start_seconds,json=startSeconds,proto3,oneof" json:"start_seconds,omitempty"`
+	// The least in use.
+	LeastBytes *int64 `protobuf:"varint,3,opt,name=least_bytes,json=leastBytes,proto3,oneof" json:"least_bytes,omitempty"`
+	// The most in use.
+	MostBytes *int64 `protobuf:"varint,4,opt,name=most_bytes,json=mostBytes,proto3,oneof" json:"most_bytes,omitempty"`
+	// The most padding.
+	MostPaddingBytes *int64 `protobuf:"varint,5,opt,name=most_padding_bytes,json=mostPaddingBytes,proto3,oneof" json:"most_padding_bytes,omitempty"`
+	// The highest fragmentation.
+	MostFragmentation *float64 `protobuf:"fixed64,6,opt,name=most_fragmentation,json=mostFragmentation,proto3,oneof" json:"most_fragmentation,omitempty"`
+	unknownFields     protoimpl.UnknownFields
+	sizeCache         protoimpl.SizeCache
+}
+
+func (x *Span) Reset() {
+	*x = Span{}
+	mi := &file_bfckit_report_v1_report_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Span) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Span) ProtoMessage() {}
+
+func (x *Span) ProtoReflect() protoreflect.Message {
+	mi := &file_bfckit_report_v1_report_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Span.ProtoReflect.Descriptor instead.
+func (*Span) Descriptor() ([]byte, []int) {
+	return file_bfckit_report_v1_report_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *Span) GetFirstEvent() int64 {
+	if x != nil && x.FirstEvent != nil {
+		return *x.FirstEvent
+	}
+	return 0
+}
+
+func (x *Span) GetStartSeconds() float64 {
+	if x != nil && x.StartSeconds != nil {
+		return *x.StartSeconds
+	}
+	return 0
+}
+
+func (x *Span) GetLeastBytes() int64 {
+	if x != nil && x.LeastBytes != nil {
+		return *x.LeastBytes
+	}
+	return 0
+}
+
+func (x *Span) GetMostBytes() int64 {
+	if x != nil && x.MostBytes != nil {
+		return *x.MostBytes
+	}
+	return 0
+}
+
+func (x *Span) GetMostPaddingBytes() int64 {
+	if x != nil && x.MostPaddingBytes != nil {
+		return *x.MostPaddingBytes
+	}
+	return 0
+}
+
+func (x *Span) GetMostFragmentation() float64 {
+	if x != nil && x.MostFragmentation != nil {
+		return *x.MostFragmentation
+	}
+	return 0
+}
+
+// An op that holds more and more from step to step, which suggests a leak. The sizes leave out padding.
+type SteadyGrowth struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The op that asked for the memory. Absent if that is not recorded.
+	OpName *string `protobuf:"bytes,1,opt,name=op_name,json=opName,proto3,oneof" json:"op_name,omitempty"`
+	// How fast it grows.
+	BytesPerStep *int64 `protobuf:"varint,2,opt,name=bytes_per_step,json=bytesPerStep,proto3,oneof" json:"bytes_per_step,omitempty"`
+	// How much it grew over the steps that were measured.
+	TotalBytes *int64 `protobuf:"varint,3,opt,name=total_bytes,json=totalBytes,proto3,oneof" json:"total_bytes,omitempty"`
+	// How many more chunks it held after them; 0 if it is one tensor that gets larger.
+	ChunkCount *int64 `protobuf:"varint,4,opt,name=chunk_count,json=chunkCount,proto3,oneof" json:"chunk_count,omitempty"`
+	// How many steps were measured.
+	StepCount *int64 `protobuf:"varint,5,opt,name=step_count,json=stepCount,proto3,oneof" json:"step_count,omitempty"`
+	// The request that accounts for the most.
+	RequestedBytes *int64 `protobuf:"varint,6,opt,name=requested_bytes,json=requestedBytes,proto3,oneof" json:"requested_bytes,omitempty"`
+	// That tensor's shape.
+	Shape *string `protobuf:"bytes,7,opt,name=shape,proto3,oneof" json:"shape,omitempty"`
+	// That tensor's type.
+	DataType      *string `protobuf:"bytes,8,opt,name=data_type,json=dataType,proto3,oneof" json:"data_type,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SteadyGrowth) Reset() {
+	*x = SteadyGrowth{}
+	mi := &file_bfckit_report_v1_report_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SteadyGrowth) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SteadyGrowth) ProtoMessage() {}
+
+func (x *SteadyGrowth) ProtoReflect() protoreflect.Message {
+	mi := &file_bfckit_report_v1_report_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SteadyGrowth.ProtoReflect.Descriptor instead.
+func (*SteadyGrowth) Descriptor() ([]byte, []int) {
+	return file_bfckit_report_v1_report_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *SteadyGrowth) GetOpName() string {
+	if x != nil && x.OpName != nil {
+		return *x.OpName
+	}
+	return ""
+}
+
+func (x *SteadyGrowth) GetBytesPerStep() int64 {
+	if x != nil && x.BytesPerStep != nil {
+		return *x.BytesPerStep
+	}
+	return 0
+}
+
+func (x *SteadyGrowth) GetTotalBytes() int64 {
+	if x != nil && x.TotalBytes != nil {
+		return *x.TotalBytes
+	}
+	return 0
+}
+
+func (x *SteadyGrowth) GetChunkCount() int64 {
+	if x != nil && x.ChunkCount != nil {
+		return *x.ChunkCount
+	}
+	return 0
+}
+
+func (x *SteadyGrowth) GetStepCount() int64 {
+	if x != nil && x.StepCount != nil {
+		return *x.StepCount
+	}
+	return 0
+}
+
+func (x *SteadyGrowth) GetRequestedBytes() int64 {
+	if x != nil && x.RequestedBytes != nil {
+		return *x.RequestedBytes
+	}
+	return 0
+}
+
+func (x *SteadyGrowth) GetShape() string {
+	if x != nil && x.Shape != nil {
+		return *x.Shape
+	}
+	return ""
+}
+
+func (x *SteadyGrowth) GetDataType() string {
+	if x != nil && x.DataType != nil {
+		return *x.DataType
+	}
+	return ""
+}
+
+// What grew between two moments.
+type Diff struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The first argument.
+	Before *DiffSide `protobuf:"bytes,1,opt,name=before,proto3" json:"before,omitempty"`
+	// The second argument.
+	After *DiffSide `protobuf:"bytes,2,opt,name=after,proto3" json:"after,omitempty"`
+	// How much more is in use afterwards; negative if it is less.
+	GrowthBytes *int64 `protobuf:"varint,3,opt,name=growth_bytes,json=growthBytes,proto3,oneof" json:"growth_bytes,omitempty"`
+	// From the class that grew most to the one that shrank most.
+	BySizeClass []*Change `protobuf:"bytes,4,rep,name=by_size_class,json=bySizeClass,proto3" json:"by_size_class,omitempty"`
+	// The same by op, up to 500 in each direction. Empty unless both sides name their ops.
+	ByOp []*Change `protobuf:"bytes,5,rep,name=by_op,json=byOp,proto3" json:"by_op,omitempty"`
+	// What grows from step to step within the second argument, if that is a trace.
+	SteadyGrowth []*SteadyGrowth `protobuf:"bytes,6,rep,name=steady_growth,json=steadyGrowth,proto3" json:"steady_growth,omitempty"`
+	// Whether a chunk is classed by its rounded request, which both sides must record, or by its size.
+	IsByRequest   *bool `protobuf:"varint,7,opt,name=is_by_request,json=isByRequest,proto3,oneof" json:"is_by_request,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Diff) Reset() {
+	*x = Diff{}
+	mi := &file_bfckit_report_v1_report_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Diff) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Diff) ProtoMessage() {}
+
+func (x *Diff) ProtoReflect() protoreflect.Message {
+	mi := &file_bfckit_report_v1_report_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Diff.ProtoReflect.Descriptor instead.
+func (*Diff) Descriptor() ([]byte, []int) {
+	return file_bfckit_report_v1_report_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *Diff) GetBefore() *DiffSide {
+	if x != nil {
+		return x.Before
+	}
+	return nil
+}
+
+func (x *Diff) GetAfter() *DiffSide {
+	if x != nil {
+		return x.After
+	}
+	return nil
+}
+
+func (x *Diff) GetGrowthBytes() int64 {
+	if x != nil && x.GrowthBytes != nil {
+		return *x.GrowthBytes
+	}
+	return 0
+}
+
+func (x *Diff) GetBySizeClass() []*Change {
+	if x != nil {
+		return x.BySizeClass
+	}
+	return nil
+}
+
+func (x *Diff) GetByOp() []*Change {
+	if x != nil {
+		return x.ByOp
+	}
+	return nil
+}
+
+func (x *Diff) GetSteadyGrowth() []*SteadyGrowth {
+	if x != nil {
+		return x.SteadyGrowth
+	}
+	return nil
+}
+
+func (x *Diff) GetIsByRequest() bool {
+	if x != nil && x.IsByRequest != nil {
+		return *x.IsByRequest
+	}
+	return false
+}
+
+// One moment of one allocator.
+type DiffSide struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The file that it comes from.
+	Source *string `protobuf:"bytes,1,opt,name=source,proto3,oneof" json:"source,omitempty"`
+	// The allocator's name.
+	AllocatorName *string `protobuf:"bytes,2,opt,name=allocator_name,json=allocatorName,proto3,oneof" json:"allocator_name,omitempty"`
+	// Which moment of a log or a trace it is, in words.
+	Moment *string `protobuf:"bytes,3,opt,name=moment,proto3,oneof" json:"moment,omitempty"`
+	// The position of that moment among a trace's events, from 0.
+	Event *int64 `protobuf:"varint,4,opt,name=event,proto3,oneof" json:"event,omitempty"`
+	// What is in use, padding included.
+	InUseBytes *int64 `protobuf:"varint,5,opt,name=in_use_bytes,json=inUseBytes,proto3,oneof" json:"in_use_bytes,omitempty"`
+	// The padding in the known chunks.
+	PaddingBytes *int64 `protobuf:"varint,6,opt,name=padding_bytes,json=paddingBytes,proto3,oneof" json:"padding_bytes,omitempty"`
+	// The size of the pool.
+	PoolBytes *int64 `protobuf:"varint,7,opt,name=pool_bytes,json=poolBytes,proto3,oneof" json:"pool_bytes,omitempty"`
+	// The known used chunks.
+	ChunkCount *int64 `protobuf:"varint,8,opt,name=chunk_count,json=chunkCount,proto3,oneof" json:"chunk_count,omitempty"`
+	// What is in use in no known chunk: memory from before a trace, or from dropped events.
+	UnseenBytes   *int64 `protobuf:"varint,9,opt,name=unseen_bytes,json=unseenBytes,proto3,oneof" json:"unseen_bytes,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DiffSide) Reset() {
+	*x = DiffSide{}
+	mi := &file_bfckit_report_v1_report_proto_msgTypes[17]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DiffSide) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DiffSide) ProtoMessage() {}
+
+func (x *DiffSide) ProtoReflect() protoreflect.Message {
+	mi := &file_bfckit_report_v1_report_proto_msgTypes[17]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DiffSide.ProtoReflect.Descriptor instead.
+func (*DiffSide) Descriptor() ([]byte, []int) {
+	return file_bfckit_report_v1_report_proto_rawDescGZIP(), []int{17}
+}
+
+func (x *DiffSide) GetSource() string {
+	if x != nil && x.Source != nil {
+		return *x.Source
+	}
+	return ""
+}
+
+func (x *DiffSide) GetAllocatorName() string {
+	if x != nil && x.AllocatorName != nil {
+		return *x.AllocatorName
+	}
+	return ""
+}
+
+func (x *DiffSide) GetMoment() string {
+	if x != nil && x.Moment != nil {
+		return *x.Moment
+	}
+	return ""
+}
+
+func (x *DiffSide) GetEvent() int64 {
+	if x != nil && x.Event != nil {
+		return *x.Event
+	}
+	return 0
+}
+
+func (x *DiffSide) GetInUseBytes() int64 {
+	if x != nil && x.InUseBytes != nil {
+		return *x.InUseBytes
+	}
+	return 0
+}
+
+func (x *DiffSide) GetPaddingBytes() int64 {
+	if x != nil && x.PaddingBytes != nil {
+		return *x.PaddingBytes
+	}
+	return 0
+}
+
+func (x *DiffSide) GetPoolBytes() int64 {
+	if x != nil && x.PoolBytes != nil {
+		return *x.PoolBytes
+	}
+	return 0
+}
+
+func (x *DiffSide) GetChunkCount() int64 {
+	if x != nil && x.ChunkCount != nil {
+		return *x.ChunkCount
+	}
+	return 0
+}
+
+func (x *DiffSide) GetUnseenBytes() int64 {
+	if x != nil && x.UnseenBytes != nil {
+		return *x.UnseenBytes
+	}
+	return 0
+}
+
+// How the used chunks of one op, or of one size class, differ.
+type Change struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// How much more they hold afterwards; negative if it is less.
+	GrowthBytes *int64 `protobuf:"varint,1,opt,name=growth_bytes,json=growthBytes,proto3,oneof" json:"growth_bytes,omitempty"`
+	// The op. Absent for a size class, and for the chunks with no op recorded.
+	OpName *string `protobuf:"bytes,2,opt,name=op_name,json=opName,proto3,oneof" json:"op_name,omitempty"`
+	// A power of two; the class runs from it up to twice that. Absent for an op.
+	SizeClassBytes *int64 `protobuf:"varint,3,opt,name=size_class_bytes,json=sizeClassBytes,proto3,oneof" json:"size_class_bytes,omitempty"`
+	// What they held before, padding included.
+	BeforeBytes *int64 `protobuf:"varint,4,opt,name=before_bytes,json=beforeBytes,proto3,oneof" json:"before_bytes,omitempty"`
+	// What they hold afterwards.
+	AfterBytes *int64 `protobuf:"varint,5,opt,name=after_bytes,json=afterBytes,proto3,oneof" json:"after_bytes,omitempty"`
+	// How many there were.
+	BeforeCount *int64 `protobuf:"varint,6,opt,name=before_count,json=beforeCount,proto3,oneof" json:"before_count,omitempty"`
+	// How many there are afterwards.
+	AfterCount *int64 `protobuf:"varint,7,opt,name=after_count,json=afterCount,proto3,oneof" json:"after_count,omitempty"`
+	// The one size that accounts for the most of the change.
+	SizeBytes *int64 `protobuf:"varint,8,opt,name=size_bytes,json=sizeBytes,proto3,oneof" json:"size_bytes,omitempty"`
+	// How many more chunks of that size there are; negative if fewer.
+	SizeCountGrowth *int64 `protobuf:"varint,9,opt,name=size_count_growth,json=sizeCountGrowth,proto3,oneof" json:"size_count_growth,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
+}
+
+func (x *Change) Reset() {
+	*x = Change{}
+	mi := &file_bfckit_report_v1_report_proto_msgTypes[18]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Change) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Change) ProtoMessage() {}
+
+func (x *Change) ProtoReflect() protoreflect.Message {
+	mi := &file_bfckit_report_v1_report_proto_msgTypes[18]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Change.ProtoReflect.Descriptor instead.
+func (*Change) Descriptor() ([]byte, []int) {
+	return file_bfckit_report_v1_report_proto_rawDescGZIP(), []int{18}
+}
+
+func (x *Change) GetGrowthBytes() int64 {
+	if x != nil && x.GrowthBytes != nil {
+		return *x.GrowthBytes
+	}
+	return 0
+}
+
+func (x *Change) GetOpName() string {
+	if x != nil && x.OpName != nil {
+		return *x.OpName
+	}
+	return ""
+}
+
+func (x *Change) GetSizeClassBytes() int64 {
+	if x != nil && x.SizeClassBytes != nil {
+		return *x.SizeClassBytes
+	}
+	return 0
+}
+
+func (x *Change) GetBeforeBytes() int64 {
+	if x != nil && x.BeforeBytes != nil {
+		return *x.BeforeBytes
+	}
+	return 0
+}
+
+func (x *Change) GetAfterBytes() int64 {
+	if x != nil && x.AfterBytes != nil {
+		return *x.AfterBytes
+	}
+	return 0
+}
+
+func (x *Change) GetBeforeCount() int64 {
+	if x != nil && x.BeforeCount != nil {
+		return *x.BeforeCount
+	}
+	return 0
+}
+
+func (x *Change) GetAfterCount() int64 {
+	if x != nil && x.AfterCount != nil {
+		return *x.AfterCount
+	}
+	return 0
+}
+
+func (x *Change) GetSizeBytes() int64 {
+	if x != nil && x.SizeBytes != nil {
+		return *x.SizeBytes
+	}
+	return 0
+}
+
+func (x *Change) GetSizeCountGrowth() int64 {
+	if x != nil && x.SizeCountGrowth != nil {
+		return *x.SizeCountGrowth
+	}
+	return 0
+}
+
 var File_bfckit_report_v1_report_proto protoreflect.FileDescriptor
 
 const file_bfckit_report_v1_report_proto_rawDesc = "" +
 	"\n" +
-	"\x1dbfckit/report/v1/report.proto\x12\x10bfckit.report.v1\"t\n" +
+	"\x1dbfckit/report/v1/report.proto\x12\x10bfckit.report.v1\"\xfa\x03\n" +
 	"\x06Report\x128\n" +
 	"\tincidents\x18\x01 \x03(\v2\x1a.bfckit.report.v1.IncidentR\tincidents\x120\n" +
-	"\x06replay\x18\x02 \x01(\v2\x18.bfckit.report.v1.ReplayR\x06replay\"\xdb\a\n" +
+	"\x06replay\x18\x02 \x01(\v2\x18.bfckit.report.v1.ReplayR\x06replay\x12(\n" +
+	"\rlead_incident\x18\x03 \x01(\x03H\x00R\fleadIncident\x88\x01\x01\x12E\n" +
+	"\x0eother_failures\x18\x04 \x03(\v2\x1e.bfckit.report.v1.OtherFailureR\rotherFailures\x12\x14\n" +
+	"\x05notes\x18\x05 \x03(\tR\x05notes\x12$\n" +
+	"\vexit_status\x18\x06 \x01(\x03H\x01R\n" +
+	"exitStatus\x88\x01\x01\x12-\n" +
+	"\x05usage\x18\a \x03(\v2\x17.bfckit.report.v1.UsageR\x05usage\x12\"\n" +
+	"\n" +
+	"lead_usage\x18\b \x01(\x03H\x02R\tleadUsage\x88\x01\x01\x12*\n" +
+	"\x04diff\x18\t \x01(\v2\x16.bfckit.report.v1.DiffR\x04diff\x12'\n" +
+	"\x03fit\x18\n" +
+	" \x01(\v2\x15.bfckit.report.v1.FitR\x03fitB\x10\n" +
+	"\x0e_lead_incidentB\x0e\n" +
+	"\f_exit_statusB\r\n" +
+	"\v_lead_usage\"\xf8\v\n" +
 	"\bIncident\x12*\n" +
 	"\x0eallocator_name\x18\x01 \x01(\tH\x00R\rallocatorName\x88\x01\x01\x123\n" +
 	"\aoutcome\x18\x02 \x01(\x0e2\x19.bfckit.report.v1.OutcomeR\aoutcome\x12-\n" +
@@ -827,7 +2722,19 @@ const file_bfckit_report_v1_report_proto_rawDesc = "" +
 	"\aop_name\x18\x0f \x01(\tH\fR\x06opName\x88\x01\x01\x122\n" +
 	"\aholders\x18\x10 \x03(\v2\x18.bfckit.report.v1.HolderR\aholders\x12E\n" +
 	"\x0erepeated_sizes\x18\x11 \x03(\v2\x1e.bfckit.report.v1.RepeatedSizeR\rrepeatedSizes\x12\x18\n" +
-	"\asources\x18\x12 \x03(\tR\asourcesB\x11\n" +
+	"\asources\x18\x12 \x03(\tR\asources\x125\n" +
+	"\bfindings\x18\x13 \x03(\v2\x19.bfckit.report.v1.FindingR\bfindings\x120\n" +
+	"\x06advice\x18\x14 \x03(\v2\x18.bfckit.report.v1.AdviceR\x06advice\x12A\n" +
+	"\x0ffutile_remedies\x18\x15 \x03(\v2\x18.bfckit.report.v1.AdviceR\x0efutileRemedies\x127\n" +
+	"\n" +
+	"next_steps\x18\x16 \x03(\v2\x18.bfckit.report.v1.AdviceR\tnextSteps\x12+\n" +
+	"\x0fmissed_by_bytes\x18\x17 \x01(\x03H\rR\rmissedByBytes\x88\x01\x01\x12 \n" +
+	"\vapproximate\x18\x18 \x03(\tR\vapproximate\x12\x1d\n" +
+	"\asummary\x18\x19 \x01(\tH\x0eR\asummary\x88\x01\x01\x12\x1b\n" +
+	"\x06tensor\x18\x1a \x01(\tH\x0fR\x06tensor\x88\x01\x01\x12\x17\n" +
+	"\x04line\x18\x1b \x01(\x03H\x10R\x04line\x88\x01\x01\x12\x15\n" +
+	"\x03run\x18\x1c \x01(\x03H\x11R\x03run\x88\x01\x01\x12?\n" +
+	"\fpeak_buffers\x18\x1d \x03(\v2\x1c.bfckit.report.v1.PeakBufferR\vpeakBuffersB\x11\n" +
 	"\x0f_allocator_nameB\x0e\n" +
 	"\f_occurrencesB\x12\n" +
 	"\x10_requested_bytesB\x0e\n" +
@@ -841,19 +2748,68 @@ const file_bfckit_report_v1_report_proto_rawDesc = "" +
 	"\v_hole_countB\r\n" +
 	"\v_peak_bytesB\n" +
 	"\n" +
-	"\b_op_name\"\xd2\x01\n" +
+	"\b_op_nameB\x12\n" +
+	"\x10_missed_by_bytesB\n" +
+	"\n" +
+	"\b_summaryB\t\n" +
+	"\a_tensorB\a\n" +
+	"\x05_lineB\x06\n" +
+	"\x04_run\"^\n" +
+	"\aFinding\x121\n" +
+	"\x04kind\x18\x01 \x01(\x0e2\x1d.bfckit.report.v1.FindingKindR\x04kind\x12\x17\n" +
+	"\x04text\x18\x02 \x01(\tH\x00R\x04text\x88\x01\x01B\a\n" +
+	"\x05_text\"\xb2\x01\n" +
+	"\x06Advice\x120\n" +
+	"\x04kind\x18\x01 \x01(\x0e2\x1c.bfckit.report.v1.AdviceKindR\x04kind\x12\x1b\n" +
+	"\x06action\x18\x02 \x01(\tH\x00R\x06action\x88\x01\x01\x12\x17\n" +
+	"\x04line\x18\x03 \x01(\tH\x01R\x04line\x88\x01\x01\x12\x1f\n" +
+	"\bevidence\x18\x04 \x01(\tH\x02R\bevidence\x88\x01\x01B\t\n" +
+	"\a_actionB\a\n" +
+	"\x05_lineB\v\n" +
+	"\t_evidence\"\xb6\x01\n" +
+	"\n" +
+	"PeakBuffer\x12\"\n" +
+	"\n" +
+	"size_bytes\x18\x01 \x01(\x03H\x00R\tsizeBytes\x88\x01\x01\x12\x19\n" +
+	"\x05shape\x18\x02 \x01(\tH\x01R\x05shape\x88\x01\x01\x12\x1c\n" +
+	"\aop_name\x18\x03 \x01(\tH\x02R\x06opName\x88\x01\x01\x12\x1b\n" +
+	"\x06source\x18\x04 \x01(\tH\x03R\x06source\x88\x01\x01B\r\n" +
+	"\v_size_bytesB\b\n" +
+	"\x06_shapeB\n" +
+	"\n" +
+	"\b_op_nameB\t\n" +
+	"\a_source\"\xfe\x01\n" +
+	"\fOtherFailure\x12\x17\n" +
+	"\x04kind\x18\x01 \x01(\tH\x00R\x04kind\x88\x01\x01\x12\x1d\n" +
+	"\asummary\x18\x02 \x01(\tH\x01R\asummary\x88\x01\x01\x12\x17\n" +
+	"\x04text\x18\x03 \x01(\tH\x02R\x04text\x88\x01\x01\x12\x1b\n" +
+	"\x06source\x18\x04 \x01(\tH\x03R\x06source\x88\x01\x01\x12\x17\n" +
+	"\x04line\x18\x05 \x01(\x03H\x04R\x04line\x88\x01\x01\x12%\n" +
+	"\voccurrences\x18\x06 \x01(\x03H\x05R\voccurrences\x88\x01\x01B\a\n" +
+	"\x05_kindB\n" +
+	"\n" +
+	"\b_summaryB\a\n" +
+	"\x05_textB\t\n" +
+	"\a_sourceB\a\n" +
+	"\x05_lineB\x0e\n" +
+	"\f_occurrences\"\xa7\x02\n" +
 	"\x06Holder\x12\x1d\n" +
 	"\aaddress\x18\x01 \x01(\x04H\x00R\aaddress\x88\x01\x01\x12\"\n" +
 	"\n" +
 	"size_bytes\x18\x02 \x01(\x03H\x01R\tsizeBytes\x88\x01\x01\x12,\n" +
 	"\x0frequested_bytes\x18\x03 \x01(\x03H\x02R\x0erequestedBytes\x88\x01\x01\x12\x1c\n" +
-	"\aop_name\x18\x04 \x01(\tH\x03R\x06opName\x88\x01\x01B\n" +
+	"\aop_name\x18\x04 \x01(\tH\x03R\x06opName\x88\x01\x01\x12\x19\n" +
+	"\x05shape\x18\x05 \x01(\tH\x04R\x05shape\x88\x01\x01\x12 \n" +
+	"\tdata_type\x18\x06 \x01(\tH\x05R\bdataType\x88\x01\x01B\n" +
 	"\n" +
 	"\b_addressB\r\n" +
 	"\v_size_bytesB\x12\n" +
 	"\x10_requested_bytesB\n" +
 	"\n" +
-	"\b_op_name\"\xad\x01\n" +
+	"\b_op_nameB\b\n" +
+	"\x06_shapeB\f\n" +
+	"\n" +
+	"_data_type\"\xad\x01\n" +
 	"\fRepeatedSize\x12\"\n" +
 	"\n" +
 	"size_bytes\x18\x01 \x01(\x03H\x00R\tsizeBytes\x88\x01\x01\x12$\n" +
@@ -898,17 +2854,239 @@ const file_bfckit_report_v1_report_proto_rawDesc = "" +
 	"\x0e_initial_bytesB\x15\n" +
 	"\x13_earlier_peak_bytesB\x16\n" +
 	"\x14_first_failure_bytesB\x0e\n" +
-	"\f_approximate\"\xa4\x02\n" +
+	"\f_approximate\"\x89\x03\n" +
 	"\x11AllocatorSettings\x12$\n" +
 	"\vlimit_bytes\x18\x01 \x01(\x03H\x00R\n" +
 	"limitBytes\x88\x01\x01\x12&\n" +
 	"\fallow_growth\x18\x02 \x01(\bH\x01R\vallowGrowth\x88\x01\x01\x122\n" +
 	"\x12garbage_collection\x18\x03 \x01(\bH\x02R\x11garbageCollection\x88\x01\x01\x12:\n" +
-	"\x16fragmentation_fraction\x18\x04 \x01(\x01H\x03R\x15fragmentationFraction\x88\x01\x01B\x0e\n" +
+	"\x16fragmentation_fraction\x18\x04 \x01(\x01H\x03R\x15fragmentationFraction\x88\x01\x01\x12C\n" +
+	"\x1benable_spatial_partitioning\x18\x05 \x01(\bH\x04R\x19enableSpatialPartitioning\x88\x01\x01B\x0e\n" +
 	"\f_limit_bytesB\x0f\n" +
 	"\r_allow_growthB\x15\n" +
 	"\x13_garbage_collectionB\x19\n" +
-	"\x17_fragmentation_fraction*a\n" +
+	"\x17_fragmentation_fractionB\x1e\n" +
+	"\x1c_enable_spatial_partitioning\"\xfe\x05\n" +
+	"\x03Fit\x123\n" +
+	"\x13minimum_limit_bytes\x18\x01 \x01(\x03H\x00R\x11minimumLimitBytes\x88\x01\x01\x12-\n" +
+	"\x10safe_limit_bytes\x18\x02 \x01(\x03H\x01R\x0esafeLimitBytes\x88\x01\x01\x12(\n" +
+	"\rlargest_batch\x18\x03 \x01(\x03H\x02R\flargestBatch\x88\x01\x01\x12$\n" +
+	"\vfloor_bytes\x18\x04 \x01(\x03H\x03R\n" +
+	"floorBytes\x88\x01\x01\x12\"\n" +
+	"\n" +
+	"peak_bytes\x18\x05 \x01(\x03H\x04R\tpeakBytes\x88\x01\x01\x12$\n" +
+	"\vlimit_bytes\x18\x06 \x01(\x03H\x05R\n" +
+	"limitBytes\x88\x01\x01\x12*\n" +
+	"\x0eallocator_name\x18\a \x01(\tH\x06R\rallocatorName\x88\x01\x01\x12\x18\n" +
+	"\abatches\x18\b \x03(\x03R\abatches\x12$\n" +
+	"\vrerun_count\x18\t \x01(\x03H\aR\n" +
+	"rerunCount\x88\x01\x01\x125\n" +
+	"\achoices\x18\n" +
+	" \x03(\v2\x1b.bfckit.report.v1.FitChoiceR\achoices\x12%\n" +
+	"\vapproximate\x18\v \x01(\bH\bR\vapproximate\x88\x01\x01\x12 \n" +
+	"\vassumptions\x18\f \x03(\tR\vassumptions\x12\"\n" +
+	"\n" +
+	"fits_limit\x18\r \x01(\bH\tR\tfitsLimit\x88\x01\x01\x12'\n" +
+	"\ris_limit_safe\x18\x0e \x01(\bH\n" +
+	"R\visLimitSafe\x88\x01\x01B\x16\n" +
+	"\x14_minimum_limit_bytesB\x13\n" +
+	"\x11_safe_limit_bytesB\x10\n" +
+	"\x0e_largest_batchB\x0e\n" +
+	"\f_floor_bytesB\r\n" +
+	"\v_peak_bytesB\x0e\n" +
+	"\f_limit_bytesB\x11\n" +
+	"\x0f_allocator_nameB\x0e\n" +
+	"\f_rerun_countB\x0e\n" +
+	"\f_approximateB\r\n" +
+	"\v_fits_limitB\x10\n" +
+	"\x0e_is_limit_safe\"\xfb\x03\n" +
+	"\tFitChoice\x12?\n" +
+	"\bsettings\x18\x01 \x01(\v2#.bfckit.report.v1.AllocatorSettingsR\bsettings\x12$\n" +
+	"\vis_recorded\x18\x02 \x01(\bH\x00R\n" +
+	"isRecorded\x88\x01\x01\x123\n" +
+	"\x13minimum_limit_bytes\x18\x03 \x01(\x03H\x01R\x11minimumLimitBytes\x88\x01\x01\x12-\n" +
+	"\x10safe_limit_bytes\x18\x04 \x01(\x03H\x02R\x0esafeLimitBytes\x88\x01\x01\x12$\n" +
+	"\vsaved_bytes\x18\x05 \x01(\x03H\x03R\n" +
+	"savedBytes\x88\x01\x01\x12(\n" +
+	"\rlargest_batch\x18\x06 \x01(\x03H\x04R\flargestBatch\x88\x01\x01\x12\x14\n" +
+	"\x05lines\x18\a \x03(\tR\x05lines\x12.\n" +
+	"\x13fitting_limit_bytes\x18\b \x03(\x03R\x11fittingLimitBytes\x12.\n" +
+	"\x13failing_limit_bytes\x18\t \x03(\x03R\x11failingLimitBytesB\x0e\n" +
+	"\f_is_recordedB\x16\n" +
+	"\x14_minimum_limit_bytesB\x13\n" +
+	"\x11_safe_limit_bytesB\x0e\n" +
+	"\f_saved_bytesB\x10\n" +
+	"\x0e_largest_batch\"\xed\f\n" +
+	"\x05Usage\x12*\n" +
+	"\x0eallocator_name\x18\x01 \x01(\tH\x00R\rallocatorName\x88\x01\x01\x12\"\n" +
+	"\n" +
+	"peak_bytes\x18\x02 \x01(\x03H\x01R\tpeakBytes\x88\x01\x01\x12.\n" +
+	"\x10allocation_count\x18\x03 \x01(\x03H\x02R\x0fallocationCount\x88\x01\x01\x122\n" +
+	"\x12deallocation_count\x18\x04 \x01(\x03H\x03R\x11deallocationCount\x88\x01\x01\x12\x1b\n" +
+	"\x06source\x18\x05 \x01(\tH\x04R\x06source\x88\x01\x01\x12$\n" +
+	"\vlimit_bytes\x18\x06 \x01(\x03H\x05R\n" +
+	"limitBytes\x88\x01\x01\x12\"\n" +
+	"\n" +
+	"peak_event\x18\a \x01(\x03H\x06R\tpeakEvent\x88\x01\x01\x12&\n" +
+	"\fpeak_seconds\x18\b \x01(\x01H\aR\vpeakSeconds\x88\x01\x01\x12%\n" +
+	"\fpeak_op_name\x18\t \x01(\tH\bR\n" +
+	"peakOpName\x88\x01\x01\x12.\n" +
+	"\x10duration_seconds\x18\n" +
+	" \x01(\x01H\tR\x0fdurationSeconds\x88\x01\x01\x12(\n" +
+	"\rinitial_bytes\x18\v \x01(\x03H\n" +
+	"R\finitialBytes\x88\x01\x01\x12$\n" +
+	"\vfinal_bytes\x18\f \x01(\x03H\vR\n" +
+	"finalBytes\x88\x01\x01\x121\n" +
+	"\x12earlier_peak_bytes\x18\r \x01(\x03H\fR\x10earlierPeakBytes\x88\x01\x01\x123\n" +
+	"\x13lifetime_peak_bytes\x18\x0e \x01(\x03H\rR\x11lifetimePeakBytes\x88\x01\x01\x12$\n" +
+	"\vchunk_count\x18\x0f \x01(\x03H\x0eR\n" +
+	"chunkCount\x88\x01\x01\x12&\n" +
+	"\funseen_bytes\x18\x10 \x01(\x03H\x0fR\vunseenBytes\x88\x01\x01\x12(\n" +
+	"\rpadding_bytes\x18\x11 \x01(\x03H\x10R\fpaddingBytes\x88\x01\x01\x12)\n" +
+	"\rfragmentation\x18\x12 \x01(\x01H\x11R\rfragmentation\x88\x01\x01\x122\n" +
+	"\aholders\x18\x13 \x03(\v2\x18.bfckit.report.v1.HolderR\aholders\x12,\n" +
+	"\x05by_op\x18\x14 \x03(\v2\x17.bfckit.report.v1.ShareR\x04byOp\x122\n" +
+	"\bby_shape\x18\x15 \x03(\v2\x17.bfckit.report.v1.ShareR\abyShape\x129\n" +
+	"\fby_data_type\x18\x16 \x03(\v2\x17.bfckit.report.v1.ShareR\n" +
+	"byDataType\x122\n" +
+	"\btimeline\x18\x17 \x03(\v2\x16.bfckit.report.v1.SpanR\btimeline\x12\"\n" +
+	"\n" +
+	"step_count\x18\x18 \x01(\x03H\x12R\tstepCount\x88\x01\x01\x12C\n" +
+	"\rsteady_growth\x18\x19 \x03(\v2\x1e.bfckit.report.v1.SteadyGrowthR\fsteadyGrowth\x12)\n" +
+	"\x0esteps_to_limit\x18\x1a \x01(\x03H\x13R\fstepsToLimit\x88\x01\x01\x12 \n" +
+	"\tgap_count\x18\x1b \x01(\x03H\x14R\bgapCount\x88\x01\x01\x12+\n" +
+	"\x0ffirst_gap_event\x18\x1c \x01(\x03H\x15R\rfirstGapEvent\x88\x01\x01B\x11\n" +
+	"\x0f_allocator_nameB\r\n" +
+	"\v_peak_bytesB\x13\n" +
+	"\x11_allocation_countB\x15\n" +
+	"\x13_deallocation_countB\t\n" +
+	"\a_sourceB\x0e\n" +
+	"\f_limit_bytesB\r\n" +
+	"\v_peak_eventB\x0f\n" +
+	"\r_peak_secondsB\x0f\n" +
+	"\r_peak_op_nameB\x13\n" +
+	"\x11_duration_secondsB\x10\n" +
+	"\x0e_initial_bytesB\x0e\n" +
+	"\f_final_bytesB\x15\n" +
+	"\x13_earlier_peak_bytesB\x16\n" +
+	"\x14_lifetime_peak_bytesB\x0e\n" +
+	"\f_chunk_countB\x0f\n" +
+	"\r_unseen_bytesB\x10\n" +
+	"\x0e_padding_bytesB\x10\n" +
+	"\x0e_fragmentationB\r\n" +
+	"\v_step_countB\x11\n" +
+	"\x0f_steps_to_limitB\f\n" +
+	"\n" +
+	"_gap_countB\x12\n" +
+	"\x10_first_gap_event\"\xef\x01\n" +
+	"\x05Share\x12\"\n" +
+	"\n" +
+	"size_bytes\x18\x01 \x01(\x03H\x00R\tsizeBytes\x88\x01\x01\x12$\n" +
+	"\vchunk_count\x18\x02 \x01(\x03H\x01R\n" +
+	"chunkCount\x88\x01\x01\x12\x1c\n" +
+	"\aop_name\x18\x03 \x01(\tH\x02R\x06opName\x88\x01\x01\x12\x19\n" +
+	"\x05shape\x18\x04 \x01(\tH\x03R\x05shape\x88\x01\x01\x12 \n" +
+	"\tdata_type\x18\x05 \x01(\tH\x04R\bdataType\x88\x01\x01B\r\n" +
+	"\v_size_bytesB\x0e\n" +
+	"\f_chunk_countB\n" +
+	"\n" +
+	"\b_op_nameB\b\n" +
+	"\x06_shapeB\f\n" +
+	"\n" +
+	"_data_type\"\xf6\x02\n" +
+	"\x04Span\x12$\n" +
+	"\vfirst_event\x18\x01 \x01(\x03H\x00R\n" +
+	"firstEvent\x88\x01\x01\x12(\n" +
+	"\rstart_seconds\x18\x02 \x01(\x01H\x01R\fstartSeconds\x88\x01\x01\x12$\n" +
+	"\vleast_bytes\x18\x03 \x01(\x03H\x02R\n" +
+	"leastBytes\x88\x01\x01\x12\"\n" +
+	"\n" +
+	"most_bytes\x18\x04 \x01(\x03H\x03R\tmostBytes\x88\x01\x01\x121\n" +
+	"\x12most_padding_bytes\x18\x05 \x01(\x03H\x04R\x10mostPaddingBytes\x88\x01\x01\x122\n" +
+	"\x12most_fragmentation\x18\x06 \x01(\x01H\x05R\x11mostFragmentation\x88\x01\x01B\x0e\n" +
+	"\f_first_eventB\x10\n" +
+	"\x0e_start_secondsB\x0e\n" +
+	"\f_least_bytesB\r\n" +
+	"\v_most_bytesB\x15\n" +
+	"\x13_most_padding_bytesB\x15\n" +
+	"\x13_most_fragmentation\"\xac\x03\n" +
+	"\fSteadyGrowth\x12\x1c\n" +
+	"\aop_name\x18\x01 \x01(\tH\x00R\x06opName\x88\x01\x01\x12)\n" +
+	"\x0ebytes_per_step\x18\x02 \x01(\x03H\x01R\fbytesPerStep\x88\x01\x01\x12$\n" +
+	"\vtotal_bytes\x18\x03 \x01(\x03H\x02R\n" +
+	"totalBytes\x88\x01\x01\x12$\n" +
+	"\vchunk_count\x18\x04 \x01(\x03H\x03R\n" +
+	"chunkCount\x88\x01\x01\x12\"\n" +
+	"\n" +
+	"step_count\x18\x05 \x01(\x03H\x04R\tstepCount\x88\x01\x01\x12,\n" +
+	"\x0frequested_bytes\x18\x06 \x01(\x03H\x05R\x0erequestedBytes\x88\x01\x01\x12\x19\n" +
+	"\x05shape\x18\a \x01(\tH\x06R\x05shape\x88\x01\x01\x12 \n" +
+	"\tdata_type\x18\b \x01(\tH\aR\bdataType\x88\x01\x01B\n" +
+	"\n" +
+	"\b_op_nameB\x11\n" +
+	"\x0f_bytes_per_stepB\x0e\n" +
+	"\f_total_bytesB\x0e\n" +
+	"\f_chunk_countB\r\n" +
+	"\v_step_countB\x12\n" +
+	"\x10_requested_bytesB\b\n" +
+	"\x06_shapeB\f\n" +
+	"\n" +
+	"_data_type\"\x92\x03\n" +
+	"\x04Diff\x122\n" +
+	"\x06before\x18\x01 \x01(\v2\x1a.bfckit.report.v1.DiffSideR\x06before\x120\n" +
+	"\x05after\x18\x02 \x01(\v2\x1a.bfckit.report.v1.DiffSideR\x05after\x12&\n" +
+	"\fgrowth_bytes\x18\x03 \x01(\x03H\x00R\vgrowthBytes\x88\x01\x01\x12<\n" +
+	"\rby_size_class\x18\x04 \x03(\v2\x18.bfckit.report.v1.ChangeR\vbySizeClass\x12-\n" +
+	"\x05by_op\x18\x05 \x03(\v2\x18.bfckit.report.v1.ChangeR\x04byOp\x12C\n" +
+	"\rsteady_growth\x18\x06 \x03(\v2\x1e.bfckit.report.v1.SteadyGrowthR\fsteadyGrowth\x12'\n" +
+	"\ris_by_request\x18\a \x01(\bH\x01R\visByRequest\x88\x01\x01B\x0f\n" +
+	"\r_growth_bytesB\x10\n" +
+	"\x0e_is_by_request\"\xd4\x03\n" +
+	"\bDiffSide\x12\x1b\n" +
+	"\x06source\x18\x01 \x01(\tH\x00R\x06source\x88\x01\x01\x12*\n" +
+	"\x0eallocator_name\x18\x02 \x01(\tH\x01R\rallocatorName\x88\x01\x01\x12\x1b\n" +
+	"\x06moment\x18\x03 \x01(\tH\x02R\x06moment\x88\x01\x01\x12\x19\n" +
+	"\x05event\x18\x04 \x01(\x03H\x03R\x05event\x88\x01\x01\x12%\n" +
+	"\fin_use_bytes\x18\x05 \x01(\x03H\x04R\n" +
+	"inUseBytes\x88\x01\x01\x12(\n" +
+	"\rpadding_bytes\x18\x06 \x01(\x03H\x05R\fpaddingBytes\x88\x01\x01\x12\"\n" +
+	"\n" +
+	"pool_bytes\x18\a \x01(\x03H\x06R\tpoolBytes\x88\x01\x01\x12$\n" +
+	"\vchunk_count\x18\b \x01(\x03H\aR\n" +
+	"chunkCount\x88\x01\x01\x12&\n" +
+	"\funseen_bytes\x18\t \x01(\x03H\bR\vunseenBytes\x88\x01\x01B\t\n" +
+	"\a_sourceB\x11\n" +
+	"\x0f_allocator_nameB\t\n" +
+	"\a_momentB\b\n" +
+	"\x06_eventB\x0f\n" +
+	"\r_in_use_bytesB\x10\n" +
+	"\x0e_padding_bytesB\r\n" +
+	"\v_pool_bytesB\x0e\n" +
+	"\f_chunk_countB\x0f\n" +
+	"\r_unseen_bytes\"\x87\x04\n" +
+	"\x06Change\x12&\n" +
+	"\fgrowth_bytes\x18\x01 \x01(\x03H\x00R\vgrowthBytes\x88\x01\x01\x12\x1c\n" +
+	"\aop_name\x18\x02 \x01(\tH\x01R\x06opName\x88\x01\x01\x12-\n" +
+	"\x10size_class_bytes\x18\x03 \x01(\x03H\x02R\x0esizeClassBytes\x88\x01\x01\x12&\n" +
+	"\fbefore_bytes\x18\x04 \x01(\x03H\x03R\vbeforeBytes\x88\x01\x01\x12$\n" +
+	"\vafter_bytes\x18\x05 \x01(\x03H\x04R\n" +
+	"afterBytes\x88\x01\x01\x12&\n" +
+	"\fbefore_count\x18\x06 \x01(\x03H\x05R\vbeforeCount\x88\x01\x01\x12$\n" +
+	"\vafter_count\x18\a \x01(\x03H\x06R\n" +
+	"afterCount\x88\x01\x01\x12\"\n" +
+	"\n" +
+	"size_bytes\x18\b \x01(\x03H\aR\tsizeBytes\x88\x01\x01\x12/\n" +
+	"\x11size_count_growth\x18\t \x01(\x03H\bR\x0fsizeCountGrowth\x88\x01\x01B\x0f\n" +
+	"\r_growth_bytesB\n" +
+	"\n" +
+	"\b_op_nameB\x13\n" +
+	"\x11_size_class_bytesB\x0f\n" +
+	"\r_before_bytesB\x0e\n" +
+	"\f_after_bytesB\x0f\n" +
+	"\r_before_countB\x0e\n" +
+	"\f_after_countB\r\n" +
+	"\v_size_bytesB\x14\n" +
+	"\x12_size_count_growth*a\n" +
 	"\aOutcome\x12\x17\n" +
 	"\x13OUTCOME_UNSPECIFIED\x10\x00\x12\x11\n" +
 	"\rOUTCOME_FATAL\x10\x01\x12\x15\n" +
@@ -921,7 +3099,42 @@ const file_bfckit_report_v1_report_proto_rawDesc = "" +
 	"\x0fCAUSE_POOL_FULL\x10\x03\x12\x11\n" +
 	"\rCAUSE_PADDING\x10\x04\x12\x17\n" +
 	"\x13CAUSE_FRAGMENTATION\x10\x05\x12\x11\n" +
-	"\rCAUSE_UNKNOWN\x10\x06B/\n" +
+	"\rCAUSE_UNKNOWN\x10\x06*\xd3\x02\n" +
+	"\vFindingKind\x12\x1c\n" +
+	"\x18FINDING_KIND_UNSPECIFIED\x10\x00\x12\x1e\n" +
+	"\x1aFINDING_KIND_WHOLE_DATASET\x10\x01\x12\x15\n" +
+	"\x11FINDING_KIND_LEAK\x10\x02\x12!\n" +
+	"\x1dFINDING_KIND_LIMIT_BELOW_CARD\x10\x03\x12\x1d\n" +
+	"\x19FINDING_KIND_JAX_FRACTION\x10\x04\x12\x1f\n" +
+	"\x1bFINDING_KIND_HOST_ALLOCATOR\x10\x05\x12\x18\n" +
+	"\x14FINDING_KIND_REGIONS\x10\x06\x12\x18\n" +
+	"\x14FINDING_KIND_PADDING\x10\a\x12\x1d\n" +
+	"\x19FINDING_KIND_SOFT_FAILURE\x10\b\x12\x1f\n" +
+	"\x1bFINDING_KIND_DRIVER_REFUSED\x10\t\x12\x18\n" +
+	"\x14FINDING_KIND_WEIGHTS\x10\n" +
+	"*\xc5\x04\n" +
+	"\n" +
+	"AdviceKind\x12\x1b\n" +
+	"\x17ADVICE_KIND_UNSPECIFIED\x10\x00\x12\x17\n" +
+	"\x13ADVICE_KIND_NOTHING\x10\x01\x12\x1d\n" +
+	"\x19ADVICE_KIND_SMALLER_BATCH\x10\x02\x12\x1c\n" +
+	"\x18ADVICE_KIND_FEED_BATCHES\x10\x03\x12\x1f\n" +
+	"\x1bADVICE_KIND_DROP_REFERENCES\x10\x04\x12\x1b\n" +
+	"\x17ADVICE_KIND_FREE_MEMORY\x10\x05\x12\x1b\n" +
+	"\x17ADVICE_KIND_RAISE_LIMIT\x10\x06\x12\x1a\n" +
+	"\x16ADVICE_KIND_GROWTH_OFF\x10\a\x12\x19\n" +
+	"\x15ADVICE_KIND_GROWTH_ON\x10\b\x12\"\n" +
+	"\x1eADVICE_KIND_GARBAGE_COLLECTION\x10\t\x12\x1c\n" +
+	"\x18ADVICE_KIND_LESS_PADDING\x10\n" +
+	"\x12\x1f\n" +
+	"\x1bADVICE_KIND_MIXED_PRECISION\x10\v\x12\x19\n" +
+	"\x15ADVICE_KIND_RECOMPUTE\x10\f\x12 \n" +
+	"\x1cADVICE_KIND_DONATE_ARGUMENTS\x10\r\x12\x1d\n" +
+	"\x19ADVICE_KIND_SMALLER_MODEL\x10\x0e\x12!\n" +
+	"\x1dADVICE_KIND_CUDA_MALLOC_ASYNC\x10\x0f\x12\x18\n" +
+	"\x14ADVICE_KIND_HIDE_GPU\x10\x10\x12\x1d\n" +
+	"\x19ADVICE_KIND_FULL_EVIDENCE\x10\x11\x12\x17\n" +
+	"\x13ADVICE_KIND_PROFILE\x10\x12B/\n" +
 	"\x10bfckit.report.v1P\x01Z\x19bfckit/report/v1;reportv1b\x06proto3"
 
 var (
@@ -936,32 +3149,71 @@ func file_bfckit_report_v1_report_proto_rawDescGZIP() []byte {
 	return file_bfckit_report_v1_report_proto_rawDescData
 }
 
-var file_bfckit_report_v1_report_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_bfckit_report_v1_report_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
+var file_bfckit_report_v1_report_proto_enumTypes = make([]protoimpl.EnumInfo, 4)
+var file_bfckit_report_v1_report_proto_msgTypes = make([]protoimpl.MessageInfo, 19)
 var file_bfckit_report_v1_report_proto_goTypes = []any{
 	(Outcome)(0),              // 0: bfckit.report.v1.Outcome
 	(Cause)(0),                // 1: bfckit.report.v1.Cause
-	(*Report)(nil),            // 2: bfckit.report.v1.Report
-	(*Incident)(nil),          // 3: bfckit.report.v1.Incident
-	(*Holder)(nil),            // 4: bfckit.report.v1.Holder
-	(*RepeatedSize)(nil),      // 5: bfckit.report.v1.RepeatedSize
-	(*Replay)(nil),            // 6: bfckit.report.v1.Replay
-	(*AllocatorSettings)(nil), // 7: bfckit.report.v1.AllocatorSettings
+	(FindingKind)(0),          // 2: bfckit.report.v1.FindingKind
+	(AdviceKind)(0),           // 3: bfckit.report.v1.AdviceKind
+	(*Report)(nil),            // 4: bfckit.report.v1.Report
+	(*Incident)(nil),          // 5: bfckit.report.v1.Incident
+	(*Finding)(nil),           // 6: bfckit.report.v1.Finding
+	(*Advice)(nil),            // 7: bfckit.report.v1.Advice
+	(*PeakBuffer)(nil),        // 8: bfckit.report.v1.PeakBuffer
+	(*OtherFailure)(nil),      // 9: bfckit.report.v1.OtherFailure
+	(*Holder)(nil),            // 10: bfckit.report.v1.Holder
+	(*RepeatedSize)(nil),      // 11: bfckit.report.v1.RepeatedSize
+	(*Replay)(nil),            // 12: bfckit.report.v1.Replay
+	(*AllocatorSettings)(nil), // 13: bfckit.report.v1.AllocatorSettings
+	(*Fit)(nil),               // 14: bfckit.report.v1.Fit
+	(*FitChoice)(nil),         // 15: bfckit.report.v1.FitChoice
+	(*Usage)(nil),             // 16: bfckit.report.v1.Usage
+	(*Share)(nil),             // 17: bfckit.report.v1.Share
+	(*Span)(nil),              // 18: bfckit.report.v1.Span
+	(*SteadyGrowth)(nil),      // 19: bfckit.report.v1.SteadyGrowth
+	(*Diff)(nil),              // 20: bfckit.report.v1.Diff
+	(*DiffSide)(nil),          // 21: bfckit.report.v1.DiffSide
+	(*Change)(nil),            // 22: bfckit.report.v1.Change
 }
 var file_bfckit_report_v1_report_proto_depIdxs = []int32{
-	3, // 0: bfckit.report.v1.Report.incidents:type_name -> bfckit.report.v1.Incident
-	6, // 1: bfckit.report.v1.Report.replay:type_name -> bfckit.report.v1.Replay
-	0, // 2: bfckit.report.v1.Incident.outcome:type_name -> bfckit.report.v1.Outcome
-	1, // 3: bfckit.report.v1.Incident.cause:type_name -> bfckit.report.v1.Cause
-	4, // 4: bfckit.report.v1.Incident.holders:type_name -> bfckit.report.v1.Holder
-	5, // 5: bfckit.report.v1.Incident.repeated_sizes:type_name -> bfckit.report.v1.RepeatedSize
-	7, // 6: bfckit.report.v1.Replay.settings:type_name -> bfckit.report.v1.AllocatorSettings
-	7, // 7: bfckit.report.v1.Replay.recorded_settings:type_name -> bfckit.report.v1.AllocatorSettings
-	8, // [8:8] is the sub-list for method output_type
-	8, // [8:8] is the sub-list for method input_type
-	8, // [8:8] is the sub-list for extension type_name
-	8, // [8:8] is the sub-list for extension extendee
-	0, // [0:8] is the sub-list for field type_name
+	5,  // 0: bfckit.report.v1.Report.incidents:type_name -> bfckit.report.v1.Incident
+	12, // 1: bfckit.report.v1.Report.replay:type_name -> bfckit.report.v1.Replay
+	9,  // 2: bfckit.report.v1.Report.other_failures:type_name -> bfckit.report.v1.OtherFailure
+	16, // 3: bfckit.report.v1.Report.usage:type_name -> bfckit.report.v1.Usage
+	20, // 4: bfckit.report.v1.Report.diff:type_name -> bfckit.report.v1.Diff
+	14, // 5: bfckit.report.v1.Report.fit:type_name -> bfckit.report.v1.Fit
+	0,  // 6: bfckit.report.v1.Incident.outcome:type_name -> bfckit.report.v1.Outcome
+	1,  // 7: bfckit.report.v1.Incident.cause:type_name -> bfckit.report.v1.Cause
+	10, // 8: bfckit.report.v1.Incident.holders:type_name -> bfckit.report.v1.Holder
+	11, // 9: bfckit.report.v1.Incident.repeated_sizes:type_name -> bfckit.report.v1.RepeatedSize
+	6,  // 10: bfckit.report.v1.Incident.findings:type_name -> bfckit.report.v1.Finding
+	7,  // 11: bfckit.report.v1.Incident.advice:type_name -> bfckit.report.v1.Advice
+	7,  // 12: bfckit.report.v1.Incident.futile_remedies:type_name -> bfckit.report.v1.Advice
+	7,  // 13: bfckit.report.v1.Incident.next_steps:type_name -> bfckit.report.v1.Advice
+	8,  // 14: bfckit.report.v1.Incident.peak_buffers:type_name -> bfckit.report.v1.PeakBuffer
+	2,  // 15: bfckit.report.v1.Finding.kind:type_name -> bfckit.report.v1.FindingKind
+	3,  // 16: bfckit.report.v1.Advice.kind:type_name -> bfckit.report.v1.AdviceKind
+	13, // 17: bfckit.report.v1.Replay.settings:type_name -> bfckit.report.v1.AllocatorSettings
+	13, // 18: bfckit.report.v1.Replay.recorded_settings:type_name -> bfckit.report.v1.AllocatorSettings
+	15, // 19: bfckit.report.v1.Fit.choices:type_name -> bfckit.report.v1.FitChoice
+	13, // 20: bfckit.report.v1.FitChoice.settings:type_name -> bfckit.report.v1.AllocatorSettings
+	10, // 21: bfckit.report.v1.Usage.holders:type_name -> bfckit.report.v1.Holder
+	17, // 22: bfckit.report.v1.Usage.by_op:type_name -> bfckit.report.v1.Share
+	17, // 23: bfckit.report.v1.Usage.by_shape:type_name -> bfckit.report.v1.Share
+	17, // 24: bfckit.report.v1.Usage.by_data_type:type_name -> bfckit.report.v1.Share
+	18, // 25: bfckit.report.v1.Usage.timeline:type_name -> bfckit.report.v1.Span
+	19, // 26: bfckit.report.v1.Usage.steady_growth:type_name -> bfckit.report.v1.SteadyGrowth
+	21, // 27: bfckit.report.v1.Diff.before:type_name -> bfckit.report.v1.DiffSide
+	21, // 28: bfckit.report.v1.Diff.after:type_name -> bfckit.report.v1.DiffSide
+	22, // 29: bfckit.report.v1.Diff.by_size_class:type_name -> bfckit.report.v1.Change
+	22, // 30: bfckit.report.v1.Diff.by_op:type_name -> bfckit.report.v1.Change
+	19, // 31: bfckit.report.v1.Diff.steady_growth:type_name -> bfckit.report.v1.SteadyGrowth
+	32, // [32:32] is the sub-list for method output_type
+	32, // [32:32] is the sub-list for method input_type
+	32, // [32:32] is the sub-list for extension type_name
+	32, // [32:32] is the sub-list for extension extendee
+	0,  // [0:32] is the sub-list for field type_name
 }
 
 func init() { file_bfckit_report_v1_report_proto_init() }
@@ -969,18 +3221,32 @@ func file_bfckit_report_v1_report_proto_init() {
 	if File_bfckit_report_v1_report_proto != nil {
 		return
 	}
+	file_bfckit_report_v1_report_proto_msgTypes[0].OneofWrappers = []any{}
 	file_bfckit_report_v1_report_proto_msgTypes[1].OneofWrappers = []any{}
 	file_bfckit_report_v1_report_proto_msgTypes[2].OneofWrappers = []any{}
 	file_bfckit_report_v1_report_proto_msgTypes[3].OneofWrappers = []any{}
 	file_bfckit_report_v1_report_proto_msgTypes[4].OneofWrappers = []any{}
 	file_bfckit_report_v1_report_proto_msgTypes[5].OneofWrappers = []any{}
+	file_bfckit_report_v1_report_proto_msgTypes[6].OneofWrappers = []any{}
+	file_bfckit_report_v1_report_proto_msgTypes[7].OneofWrappers = []any{}
+	file_bfckit_report_v1_report_proto_msgTypes[8].OneofWrappers = []any{}
+	file_bfckit_report_v1_report_proto_msgTypes[9].OneofWrappers = []any{}
+	file_bfckit_report_v1_report_proto_msgTypes[10].OneofWrappers = []any{}
+	file_bfckit_report_v1_report_proto_msgTypes[11].OneofWrappers = []any{}
+	file_bfckit_report_v1_report_proto_msgTypes[12].OneofWrappers = []any{}
+	file_bfckit_report_v1_report_proto_msgTypes[13].OneofWrappers = []any{}
+	file_bfckit_report_v1_report_proto_msgTypes[14].OneofWrappers = []any{}
+	file_bfckit_report_v1_report_proto_msgTypes[15].OneofWrappers = []any{}
+	file_bfckit_report_v1_report_proto_msgTypes[16].OneofWrappers = []any{}
+	file_bfckit_report_v1_report_proto_msgTypes[17].OneofWrappers = []any{}
+	file_bfckit_report_v1_report_proto_msgTypes[18].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_bfckit_report_v1_report_proto_rawDesc), len(file_bfckit_report_v1_report_proto_rawDesc)),
-			NumEnums:      2,
-			NumMessages:   6,
+			NumEnums:      4,
+			NumMessages:   19,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

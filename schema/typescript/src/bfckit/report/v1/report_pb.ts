@@ -10,7 +10,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file bfckit/report/v1/report.proto.
  */
 export const file_bfckit_report_v1_report: GenFile = /*@__PURE__*/
-  fileDesc("Ch1iZmNraXQvcmVwb3J0L3YxL3JlcG9ydC5wcm90bxIQYmZja2l0LnJlcG9ydC52MSJhCgZSZXBvcnQSLQoJaW5jaWRlbnRzGAEgAygLMhouYmZja2l0LnJlcG9ydC52MS5JbmNpZGVudBIoCgZyZXBsYXkYAiABKAsyGC5iZmNraXQucmVwb3J0LnYxLlJlcGxheSKGBgoISW5jaWRlbnQSGwoOYWxsb2NhdG9yX25hbWUYASABKAlIAIgBARIqCgdvdXRjb21lGAIgASgOMhkuYmZja2l0LnJlcG9ydC52MS5PdXRjb21lEiYKBWNhdXNlGAMgASgOMhcuYmZja2l0LnJlcG9ydC52MS5DYXVzZRIYCgtvY2N1cnJlbmNlcxgEIAEoA0gBiAEBEhwKD3JlcXVlc3RlZF9ieXRlcxgFIAEoA0gCiAEBEhgKC2xpbWl0X2J5dGVzGAYgASgDSAOIAQESFwoKcG9vbF9ieXRlcxgHIAEoA0gEiAEBEhkKDGluX3VzZV9ieXRlcxgIIAEoA0gFiAEBEhoKDXBhZGRpbmdfYnl0ZXMYCSABKANIBogBARIfChJsYXJnZXN0X2ZyZWVfYnl0ZXMYCiABKANIB4gBARIYCgtjaHVua19jb3VudBgLIAEoA0gIiAEBEhcKCmZyZWVfYnl0ZXMYDCABKANICYgBARIXCgpob2xlX2NvdW50GA0gASgDSAqIAQESFwoKcGVha19ieXRlcxgOIAEoA0gLiAEBEhQKB29wX25hbWUYDyABKAlIDIgBARIpCgdob2xkZXJzGBAgAygLMhguYmZja2l0LnJlcG9ydC52MS5Ib2xkZXISNgoOcmVwZWF0ZWRfc2l6ZXMYESADKAsyHi5iZmNraXQucmVwb3J0LnYxLlJlcGVhdGVkU2l6ZRIPCgdzb3VyY2VzGBIgAygJQhEKD19hbGxvY2F0b3JfbmFtZUIOCgxfb2NjdXJyZW5jZXNCEgoQX3JlcXVlc3RlZF9ieXRlc0IOCgxfbGltaXRfYnl0ZXNCDQoLX3Bvb2xfYnl0ZXNCDwoNX2luX3VzZV9ieXRlc0IQCg5fcGFkZGluZ19ieXRlc0IVChNfbGFyZ2VzdF9mcmVlX2J5dGVzQg4KDF9jaHVua19jb3VudEINCgtfZnJlZV9ieXRlc0INCgtfaG9sZV9jb3VudEINCgtfcGVha19ieXRlc0IKCghfb3BfbmFtZSKmAQoGSG9sZGVyEhQKB2FkZHJlc3MYASABKARIAIgBARIXCgpzaXplX2J5dGVzGAIgASgDSAGIAQESHAoPcmVxdWVzdGVkX2J5dGVzGAMgASgDSAKIAQESFAoHb3BfbmFtZRgEIAEoCUgDiAEBQgoKCF9hZGRyZXNzQg0KC19zaXplX2J5dGVzQhIKEF9yZXF1ZXN0ZWRfYnl0ZXNCCgoIX29wX25hbWUiigEKDFJlcGVhdGVkU2l6ZRIXCgpzaXplX2J5dGVzGAEgASgDSACIAQESGAoLY2h1bmtfY291bnQYAiABKANIAYgBARIYCgt0b3RhbF9ieXRlcxgDIAEoA0gCiAEBQg0KC19zaXplX2J5dGVzQg4KDF9jaHVua19jb3VudEIOCgxfdG90YWxfYnl0ZXMi9gUKBlJlcGxheRIRCgRmaXRzGAEgASgISACIAQESHQoQYWxsb2NhdGlvbl9jb3VudBgCIAEoA0gBiAEBEh4KEW1hdGNoZWRfYWRkcmVzc2VzGAMgASgDSAKIAQESFwoKcGVha19ieXRlcxgEIAEoA0gDiAEBEhsKDmFsbG9jYXRvcl9uYW1lGAUgASgJSASIAQESFwoKcG9vbF9ieXRlcxgGIAEoA0gFiAEBEhoKDWZhaWx1cmVfY291bnQYByABKANIBogBARIgChNmaXJzdF9mYWlsdXJlX2V2ZW50GAggASgDSAeIAQESGAoLZXZlbnRfY291bnQYCSABKANICIgBARI1CghzZXR0aW5ncxgKIAEoCzIjLmJmY2tpdC5yZXBvcnQudjEuQWxsb2NhdG9yU2V0dGluZ3MSPgoRcmVjb3JkZWRfc2V0dGluZ3MYCyABKAsyIy5iZmNraXQucmVwb3J0LnYxLkFsbG9jYXRvclNldHRpbmdzEhoKDWluaXRpYWxfYnl0ZXMYDCABKANICYgBARITCgthc3N1bXB0aW9ucxgNIAMoCRIfChJlYXJsaWVyX3BlYWtfYnl0ZXMYDiABKANICogBARIgChNmaXJzdF9mYWlsdXJlX2J5dGVzGA8gASgDSAuIAQESGAoLYXBwcm94aW1hdGUYECABKAhIDIgBAUIHCgVfZml0c0ITChFfYWxsb2NhdGlvbl9jb3VudEIUChJfbWF0Y2hlZF9hZGRyZXNzZXNCDQoLX3BlYWtfYnl0ZXNCEQoPX2FsbG9jYXRvcl9uYW1lQg0KC19wb29sX2J5dGVzQhAKDl9mYWlsdXJlX2NvdW50QhYKFF9maXJzdF9mYWlsdXJlX2V2ZW50Qg4KDF9ldmVudF9jb3VudEIQCg5faW5pdGlhbF9ieXRlc0IVChNfZWFybGllcl9wZWFrX2J5dGVzQhYKFF9maXJzdF9mYWlsdXJlX2J5dGVzQg4KDF9hcHByb3hpbWF0ZSLhAQoRQWxsb2NhdG9yU2V0dGluZ3MSGAoLbGltaXRfYnl0ZXMYASABKANIAIgBARIZCgxhbGxvd19ncm93dGgYAiABKAhIAYgBARIfChJnYXJiYWdlX2NvbGxlY3Rpb24YAyABKAhIAogBARIjChZmcmFnbWVudGF0aW9uX2ZyYWN0aW9uGAQgASgBSAOIAQFCDgoMX2xpbWl0X2J5dGVzQg8KDV9hbGxvd19ncm93dGhCFQoTX2dhcmJhZ2VfY29sbGVjdGlvbkIZChdfZnJhZ21lbnRhdGlvbl9mcmFjdGlvbiphCgdPdXRjb21lEhcKE09VVENPTUVfVU5TUEVDSUZJRUQQABIRCg1PVVRDT01FX0ZBVEFMEAESFQoRT1VUQ09NRV9SRUNPVkVSRUQQAhITCg9PVVRDT01FX1VOS05PV04QAyqtAQoFQ2F1c2USFQoRQ0FVU0VfVU5TUEVDSUZJRUQQABIfChtDQVVTRV9SRVFVRVNUX0VYQ0VFRFNfTElNSVQQARIYChRDQVVTRV9HUk9XVEhfUkVGVVNFRBACEhMKD0NBVVNFX1BPT0xfRlVMTBADEhEKDUNBVVNFX1BBRERJTkcQBBIXChNDQVVTRV9GUkFHTUVOVEFUSU9OEAUSEQoNQ0FVU0VfVU5LTk9XThAGQi8KEGJmY2tpdC5yZXBvcnQudjFQAVoZYmZja2l0L3JlcG9ydC92MTtyZXBvcnR2MWIGcHJvdG8z");
+  fileDesc("Ch1iZmNraXQvcmVwb3J0L3YxL3JlcG9ydC5wcm90bxIQYmZja2l0LnJlcG9ydC52MSKaAwoGUmVwb3J0Ei0KCWluY2lkZW50cxgBIAMoCzIaLmJmY2tpdC5yZXBvcnQudjEuSW5jaWRlbnQSKAoGcmVwbGF5GAIgASgLMhguYmZja2l0LnJlcG9ydC52MS5SZXBsYXkSGgoNbGVhZF9pbmNpZGVudBgDIAEoA0gAiAEBEjYKDm90aGVyX2ZhaWx1cmVzGAQgAygLMh4uYmZja2l0LnJlcG9ydC52MS5PdGhlckZhaWx1cmUSDQoFbm90ZXMYBSADKAkSGAoLZXhpdF9zdGF0dXMYBiABKANIAYgBARImCgV1c2FnZRgHIAMoCzIXLmJmY2tpdC5yZXBvcnQudjEuVXNhZ2USFwoKbGVhZF91c2FnZRgIIAEoA0gCiAEBEiQKBGRpZmYYCSABKAsyFi5iZmNraXQucmVwb3J0LnYxLkRpZmYSIgoDZml0GAogASgLMhUuYmZja2l0LnJlcG9ydC52MS5GaXRCEAoOX2xlYWRfaW5jaWRlbnRCDgoMX2V4aXRfc3RhdHVzQg0KC19sZWFkX3VzYWdlIrEJCghJbmNpZGVudBIbCg5hbGxvY2F0b3JfbmFtZRgBIAEoCUgAiAEBEioKB291dGNvbWUYAiABKA4yGS5iZmNraXQucmVwb3J0LnYxLk91dGNvbWUSJgoFY2F1c2UYAyABKA4yFy5iZmNraXQucmVwb3J0LnYxLkNhdXNlEhgKC29jY3VycmVuY2VzGAQgASgDSAGIAQESHAoPcmVxdWVzdGVkX2J5dGVzGAUgASgDSAKIAQESGAoLbGltaXRfYnl0ZXMYBiABKANIA4gBARIXCgpwb29sX2J5dGVzGAcgASgDSASIAQESGQoMaW5fdXNlX2J5dGVzGAggASgDSAWIAQESGgoNcGFkZGluZ19ieXRlcxgJIAEoA0gGiAEBEh8KEmxhcmdlc3RfZnJlZV9ieXRlcxgKIAEoA0gHiAEBEhgKC2NodW5rX2NvdW50GAsgASgDSAiIAQESFwoKZnJlZV9ieXRlcxgMIAEoA0gJiAEBEhcKCmhvbGVfY291bnQYDSABKANICogBARIXCgpwZWFrX2J5dGVzGA4gASgDSAuIAQESFAoHb3BfbmFtZRgPIAEoCUgMiAEBEikKB2hvbGRlcnMYECADKAsyGC5iZmNraXQucmVwb3J0LnYxLkhvbGRlchI2Cg5yZXBlYXRlZF9zaXplcxgRIAMoCzIeLmJmY2tpdC5yZXBvcnQudjEuUmVwZWF0ZWRTaXplEg8KB3NvdXJjZXMYEiADKAkSKwoIZmluZGluZ3MYEyADKAsyGS5iZmNraXQucmVwb3J0LnYxLkZpbmRpbmcSKAoGYWR2aWNlGBQgAygLMhguYmZja2l0LnJlcG9ydC52MS5BZHZpY2USMQoPZnV0aWxlX3JlbWVkaWVzGBUgAygLMhguYmZja2l0LnJlcG9ydC52MS5BZHZpY2USLAoKbmV4dF9zdGVwcxgWIAMoCzIYLmJmY2tpdC5yZXBvcnQudjEuQWR2aWNlEhwKD21pc3NlZF9ieV9ieXRlcxgXIAEoA0gNiAEBEhMKC2FwcHJveGltYXRlGBggAygJEhQKB3N1bW1hcnkYGSABKAlIDogBARITCgZ0ZW5zb3IYGiABKAlID4gBARIRCgRsaW5lGBsgASgDSBCIAQESEAoDcnVuGBwgASgDSBGIAQESMgoMcGVha19idWZmZXJzGB0gAygLMhwuYmZja2l0LnJlcG9ydC52MS5QZWFrQnVmZmVyQhEKD19hbGxvY2F0b3JfbmFtZUIOCgxfb2NjdXJyZW5jZXNCEgoQX3JlcXVlc3RlZF9ieXRlc0IOCgxfbGltaXRfYnl0ZXNCDQoLX3Bvb2xfYnl0ZXNCDwoNX2luX3VzZV9ieXRlc0IQCg5fcGFkZGluZ19ieXRlc0IVChNfbGFyZ2VzdF9mcmVlX2J5dGVzQg4KDF9jaHVua19jb3VudEINCgtfZnJlZV9ieXRlc0INCgtfaG9sZV9jb3VudEINCgtfcGVha19ieXRlc0IKCghfb3BfbmFtZUISChBfbWlzc2VkX2J5X2J5dGVzQgoKCF9zdW1tYXJ5QgkKB190ZW5zb3JCBwoFX2xpbmVCBgoEX3J1biJSCgdGaW5kaW5nEisKBGtpbmQYASABKA4yHS5iZmNraXQucmVwb3J0LnYxLkZpbmRpbmdLaW5kEhEKBHRleHQYAiABKAlIAIgBAUIHCgVfdGV4dCKUAQoGQWR2aWNlEioKBGtpbmQYASABKA4yHC5iZmNraXQucmVwb3J0LnYxLkFkdmljZUtpbmQSEwoGYWN0aW9uGAIgASgJSACIAQESEQoEbGluZRgDIAEoCUgBiAEBEhUKCGV2aWRlbmNlGAQgASgJSAKIAQFCCQoHX2FjdGlvbkIHCgVfbGluZUILCglfZXZpZGVuY2UilAEKClBlYWtCdWZmZXISFwoKc2l6ZV9ieXRlcxgBIAEoA0gAiAEBEhIKBXNoYXBlGAIgASgJSAGIAQESFAoHb3BfbmFtZRgDIAEoCUgCiAEBEhMKBnNvdXJjZRgEIAEoCUgDiAEBQg0KC19zaXplX2J5dGVzQggKBl9zaGFwZUIKCghfb3BfbmFtZUIJCgdfc291cmNlIs4BCgxPdGhlckZhaWx1cmUSEQoEa2luZBgBIAEoCUgAiAEBEhQKB3N1bW1hcnkYAiABKAlIAYgBARIRCgR0ZXh0GAMgASgJSAKIAQESEwoGc291cmNlGAQgASgJSAOIAQESEQoEbGluZRgFIAEoA0gEiAEBEhgKC29jY3VycmVuY2VzGAYgASgDSAWIAQFCBwoFX2tpbmRCCgoIX3N1bW1hcnlCBwoFX3RleHRCCQoHX3NvdXJjZUIHCgVfbGluZUIOCgxfb2NjdXJyZW5jZXMi6gEKBkhvbGRlchIUCgdhZGRyZXNzGAEgASgESACIAQESFwoKc2l6ZV9ieXRlcxgCIAEoA0gBiAEBEhwKD3JlcXVlc3RlZF9ieXRlcxgDIAEoA0gCiAEBEhQKB29wX25hbWUYBCABKAlIA4gBARISCgVzaGFwZRgFIAEoCUgEiAEBEhYKCWRhdGFfdHlwZRgGIAEoCUgFiAEBQgoKCF9hZGRyZXNzQg0KC19zaXplX2J5dGVzQhIKEF9yZXF1ZXN0ZWRfYnl0ZXNCCgoIX29wX25hbWVCCAoGX3NoYXBlQgwKCl9kYXRhX3R5cGUiigEKDFJlcGVhdGVkU2l6ZRIXCgpzaXplX2J5dGVzGAEgASgDSACIAQESGAoLY2h1bmtfY291bnQYAiABKANIAYgBARIYCgt0b3RhbF9ieXRlcxgDIAEoA0gCiAEBQg0KC19zaXplX2J5dGVzQg4KDF9jaHVua19jb3VudEIOCgxfdG90YWxfYnl0ZXMi9gUKBlJlcGxheRIRCgRmaXRzGAEgASgISACIAQESHQoQYWxsb2NhdGlvbl9jb3VudBgCIAEoA0gBiAEBEh4KEW1hdGNoZWRfYWRkcmVzc2VzGAMgASgDSAKIAQESFwoKcGVha19ieXRlcxgEIAEoA0gDiAEBEhsKDmFsbG9jYXRvcl9uYW1lGAUgASgJSASIAQESFwoKcG9vbF9ieXRlcxgGIAEoA0gFiAEBEhoKDWZhaWx1cmVfY291bnQYByABKANIBogBARIgChNmaXJzdF9mYWlsdXJlX2V2ZW50GAggASgDSAeIAQESGAoLZXZlbnRfY291bnQYCSABKANICIgBARI1CghzZXR0aW5ncxgKIAEoCzIjLmJmY2tpdC5yZXBvcnQudjEuQWxsb2NhdG9yU2V0dGluZ3MSPgoRcmVjb3JkZWRfc2V0dGluZ3MYCyABKAsyIy5iZmNraXQucmVwb3J0LnYxLkFsbG9jYXRvclNldHRpbmdzEhoKDWluaXRpYWxfYnl0ZXMYDCABKANICYgBARITCgthc3N1bXB0aW9ucxgNIAMoCRIfChJlYXJsaWVyX3BlYWtfYnl0ZXMYDiABKANICogBARIgChNmaXJzdF9mYWlsdXJlX2J5dGVzGA8gASgDSAuIAQESGAoLYXBwcm94aW1hdGUYECABKAhIDIgBAUIHCgVfZml0c0ITChFfYWxsb2NhdGlvbl9jb3VudEIUChJfbWF0Y2hlZF9hZGRyZXNzZXNCDQoLX3BlYWtfYnl0ZXNCEQoPX2FsbG9jYXRvcl9uYW1lQg0KC19wb29sX2J5dGVzQhAKDl9mYWlsdXJlX2NvdW50QhYKFF9maXJzdF9mYWlsdXJlX2V2ZW50Qg4KDF9ldmVudF9jb3VudEIQCg5faW5pdGlhbF9ieXRlc0IVChNfZWFybGllcl9wZWFrX2J5dGVzQhYKFF9maXJzdF9mYWlsdXJlX2J5dGVzQg4KDF9hcHByb3hpbWF0ZSKrAgoRQWxsb2NhdG9yU2V0dGluZ3MSGAoLbGltaXRfYnl0ZXMYASABKANIAIgBARIZCgxhbGxvd19ncm93dGgYAiABKAhIAYgBARIfChJnYXJiYWdlX2NvbGxlY3Rpb24YAyABKAhIAogBARIjChZmcmFnbWVudGF0aW9uX2ZyYWN0aW9uGAQgASgBSAOIAQESKAobZW5hYmxlX3NwYXRpYWxfcGFydGl0aW9uaW5nGAUgASgISASIAQFCDgoMX2xpbWl0X2J5dGVzQg8KDV9hbGxvd19ncm93dGhCFQoTX2dhcmJhZ2VfY29sbGVjdGlvbkIZChdfZnJhZ21lbnRhdGlvbl9mcmFjdGlvbkIeChxfZW5hYmxlX3NwYXRpYWxfcGFydGl0aW9uaW5nIssECgNGaXQSIAoTbWluaW11bV9saW1pdF9ieXRlcxgBIAEoA0gAiAEBEh0KEHNhZmVfbGltaXRfYnl0ZXMYAiABKANIAYgBARIaCg1sYXJnZXN0X2JhdGNoGAMgASgDSAKIAQESGAoLZmxvb3JfYnl0ZXMYBCABKANIA4gBARIXCgpwZWFrX2J5dGVzGAUgASgDSASIAQESGAoLbGltaXRfYnl0ZXMYBiABKANIBYgBARIbCg5hbGxvY2F0b3JfbmFtZRgHIAEoCUgGiAEBEg8KB2JhdGNoZXMYCCADKAMSGAoLcmVydW5fY291bnQYCSABKANIB4gBARIsCgdjaG9pY2VzGAogAygLMhsuYmZja2l0LnJlcG9ydC52MS5GaXRDaG9pY2USGAoLYXBwcm94aW1hdGUYCyABKAhICIgBARITCgthc3N1bXB0aW9ucxgMIAMoCRIXCgpmaXRzX2xpbWl0GA0gASgISAmIAQESGgoNaXNfbGltaXRfc2FmZRgOIAEoCEgKiAEBQhYKFF9taW5pbXVtX2xpbWl0X2J5dGVzQhMKEV9zYWZlX2xpbWl0X2J5dGVzQhAKDl9sYXJnZXN0X2JhdGNoQg4KDF9mbG9vcl9ieXRlc0INCgtfcGVha19ieXRlc0IOCgxfbGltaXRfYnl0ZXNCEQoPX2FsbG9jYXRvcl9uYW1lQg4KDF9yZXJ1bl9jb3VudEIOCgxfYXBwcm94aW1hdGVCDQoLX2ZpdHNfbGltaXRCEAoOX2lzX2xpbWl0X3NhZmUi+wIKCUZpdENob2ljZRI1CghzZXR0aW5ncxgBIAEoCzIjLmJmY2tpdC5yZXBvcnQudjEuQWxsb2NhdG9yU2V0dGluZ3MSGAoLaXNfcmVjb3JkZWQYAiABKAhIAIgBARIgChNtaW5pbXVtX2xpbWl0X2J5dGVzGAMgASgDSAGIAQESHQoQc2FmZV9saW1pdF9ieXRlcxgEIAEoA0gCiAEBEhgKC3NhdmVkX2J5dGVzGAUgASgDSAOIAQESGgoNbGFyZ2VzdF9iYXRjaBgGIAEoA0gEiAEBEg0KBWxpbmVzGAcgAygJEhsKE2ZpdHRpbmdfbGltaXRfYnl0ZXMYCCADKAMSGwoTZmFpbGluZ19saW1pdF9ieXRlcxgJIAMoA0IOCgxfaXNfcmVjb3JkZWRCFgoUX21pbmltdW1fbGltaXRfYnl0ZXNCEwoRX3NhZmVfbGltaXRfYnl0ZXNCDgoMX3NhdmVkX2J5dGVzQhAKDl9sYXJnZXN0X2JhdGNoIoMKCgVVc2FnZRIbCg5hbGxvY2F0b3JfbmFtZRgBIAEoCUgAiAEBEhcKCnBlYWtfYnl0ZXMYAiABKANIAYgBARIdChBhbGxvY2F0aW9uX2NvdW50GAMgASgDSAKIAQESHwoSZGVhbGxvY2F0aW9uX2NvdW50GAQgASgDSAOIAQESEwoGc291cmNlGAUgASgJSASIAQESGAoLbGltaXRfYnl0ZXMYBiABKANIBYgBARIXCgpwZWFrX2V2ZW50GAcgASgDSAaIAQESGQoMcGVha19zZWNvbmRzGAggASgBSAeIAQESGQoMcGVha19vcF9uYW1lGAkgASgJSAiIAQESHQoQZHVyYXRpb25fc2Vjb25kcxgKIAEoAUgJiAEBEhoKDWluaXRpYWxfYnl0ZXMYCyABKANICogBARIYCgtmaW5hbF9ieXRlcxgMIAEoA0gLiAEBEh8KEmVhcmxpZXJfcGVha19ieXRlcxgNIAEoA0gMiAEBEiAKE2xpZmV0aW1lX3BlYWtfYnl0ZXMYDiABKANIDYgBARIYCgtjaHVua19jb3VudBgPIAEoA0gOiAEBEhkKDHVuc2Vlbl9ieXRlcxgQIAEoA0gPiAEBEhoKDXBhZGRpbmdfYnl0ZXMYESABKANIEIgBARIaCg1mcmFnbWVudGF0aW9uGBIgASgBSBGIAQESKQoHaG9sZGVycxgTIAMoCzIYLmJmY2tpdC5yZXBvcnQudjEuSG9sZGVyEiYKBWJ5X29wGBQgAygLMhcuYmZja2l0LnJlcG9ydC52MS5TaGFyZRIpCghieV9zaGFwZRgVIAMoCzIXLmJmY2tpdC5yZXBvcnQudjEuU2hhcmUSLQoMYnlfZGF0YV90eXBlGBYgAygLMhcuYmZja2l0LnJlcG9ydC52MS5TaGFyZRIoCgh0aW1lbGluZRgXIAMoCzIWLmJmY2tpdC5yZXBvcnQudjEuU3BhbhIXCgpzdGVwX2NvdW50GBggASgDSBKIAQESNQoNc3RlYWR5X2dyb3d0aBgZIAMoCzIeLmJmY2tpdC5yZXBvcnQudjEuU3RlYWR5R3Jvd3RoEhsKDnN0ZXBzX3RvX2xpbWl0GBogASgDSBOIAQESFgoJZ2FwX2NvdW50GBsgASgDSBSIAQESHAoPZmlyc3RfZ2FwX2V2ZW50GBwgASgDSBWIAQFCEQoPX2FsbG9jYXRvcl9uYW1lQg0KC19wZWFrX2J5dGVzQhMKEV9hbGxvY2F0aW9uX2NvdW50QhUKE19kZWFsbG9jYXRpb25fY291bnRCCQoHX3NvdXJjZUIOCgxfbGltaXRfYnl0ZXNCDQoLX3BlYWtfZXZlbnRCDwoNX3BlYWtfc2Vjb25kc0IPCg1fcGVha19vcF9uYW1lQhMKEV9kdXJhdGlvbl9zZWNvbmRzQhAKDl9pbml0aWFsX2J5dGVzQg4KDF9maW5hbF9ieXRlc0IVChNfZWFybGllcl9wZWFrX2J5dGVzQhYKFF9saWZldGltZV9wZWFrX2J5dGVzQg4KDF9jaHVua19jb3VudEIPCg1fdW5zZWVuX2J5dGVzQhAKDl9wYWRkaW5nX2J5dGVzQhAKDl9mcmFnbWVudGF0aW9uQg0KC19zdGVwX2NvdW50QhEKD19zdGVwc190b19saW1pdEIMCgpfZ2FwX2NvdW50QhIKEF9maXJzdF9nYXBfZXZlbnQivwEKBVNoYXJlEhcKCnNpemVfYnl0ZXMYASABKANIAIgBARIYCgtjaHVua19jb3VudBgCIAEoA0gBiAEBEhQKB29wX25hbWUYAyABKAlIAogBARISCgVzaGFwZRgEIAEoCUgDiAEBEhYKCWRhdGFfdHlwZRgFIAEoCUgEiAEBQg0KC19zaXplX2J5dGVzQg4KDF9jaHVua19jb3VudEIKCghfb3BfbmFtZUIICgZfc2hhcGVCDAoKX2RhdGFfdHlwZSKgAgoEU3BhbhIYCgtmaXJzdF9ldmVudBgBIAEoA0gAiAEBEhoKDXN0YXJ0X3NlY29uZHMYAiABKAFIAYgBARIYCgtsZWFzdF9ieXRlcxgDIAEoA0gCiAEBEhcKCm1vc3RfYnl0ZXMYBCABKANIA4gBARIfChJtb3N0X3BhZGRpbmdfYnl0ZXMYBSABKANIBIgBARIfChJtb3N0X2ZyYWdtZW50YXRpb24YBiABKAFIBYgBAUIOCgxfZmlyc3RfZXZlbnRCEAoOX3N0YXJ0X3NlY29uZHNCDgoMX2xlYXN0X2J5dGVzQg0KC19tb3N0X2J5dGVzQhUKE19tb3N0X3BhZGRpbmdfYnl0ZXNCFQoTX21vc3RfZnJhZ21lbnRhdGlvbiLSAgoMU3RlYWR5R3Jvd3RoEhQKB29wX25hbWUYASABKAlIAIgBARIbCg5ieXRlc19wZXJfc3RlcBgCIAEoA0gBiAEBEhgKC3RvdGFsX2J5dGVzGAMgASgDSAKIAQESGAoLY2h1bmtfY291bnQYBCABKANIA4gBARIXCgpzdGVwX2NvdW50GAUgASgDSASIAQESHAoPcmVxdWVzdGVkX2J5dGVzGAYgASgDSAWIAQESEgoFc2hhcGUYByABKAlIBogBARIWCglkYXRhX3R5cGUYCCABKAlIB4gBAUIKCghfb3BfbmFtZUIRCg9fYnl0ZXNfcGVyX3N0ZXBCDgoMX3RvdGFsX2J5dGVzQg4KDF9jaHVua19jb3VudEINCgtfc3RlcF9jb3VudEISChBfcmVxdWVzdGVkX2J5dGVzQggKBl9zaGFwZUIMCgpfZGF0YV90eXBlIsgCCgREaWZmEioKBmJlZm9yZRgBIAEoCzIaLmJmY2tpdC5yZXBvcnQudjEuRGlmZlNpZGUSKQoFYWZ0ZXIYAiABKAsyGi5iZmNraXQucmVwb3J0LnYxLkRpZmZTaWRlEhkKDGdyb3d0aF9ieXRlcxgDIAEoA0gAiAEBEi8KDWJ5X3NpemVfY2xhc3MYBCADKAsyGC5iZmNraXQucmVwb3J0LnYxLkNoYW5nZRInCgVieV9vcBgFIAMoCzIYLmJmY2tpdC5yZXBvcnQudjEuQ2hhbmdlEjUKDXN0ZWFkeV9ncm93dGgYBiADKAsyHi5iZmNraXQucmVwb3J0LnYxLlN0ZWFkeUdyb3d0aBIaCg1pc19ieV9yZXF1ZXN0GAcgASgISAGIAQFCDwoNX2dyb3d0aF9ieXRlc0IQCg5faXNfYnlfcmVxdWVzdCLwAgoIRGlmZlNpZGUSEwoGc291cmNlGAEgASgJSACIAQESGwoOYWxsb2NhdG9yX25hbWUYAiABKAlIAYgBARITCgZtb21lbnQYAyABKAlIAogBARISCgVldmVudBgEIAEoA0gDiAEBEhkKDGluX3VzZV9ieXRlcxgFIAEoA0gEiAEBEhoKDXBhZGRpbmdfYnl0ZXMYBiABKANIBYgBARIXCgpwb29sX2J5dGVzGAcgASgDSAaIAQESGAoLY2h1bmtfY291bnQYCCABKANIB4gBARIZCgx1bnNlZW5fYnl0ZXMYCSABKANICIgBAUIJCgdfc291cmNlQhEKD19hbGxvY2F0b3JfbmFtZUIJCgdfbW9tZW50QggKBl9ldmVudEIPCg1faW5fdXNlX2J5dGVzQhAKDl9wYWRkaW5nX2J5dGVzQg0KC19wb29sX2J5dGVzQg4KDF9jaHVua19jb3VudEIPCg1fdW5zZWVuX2J5dGVzIpQDCgZDaGFuZ2USGQoMZ3Jvd3RoX2J5dGVzGAEgASgDSACIAQESFAoHb3BfbmFtZRgCIAEoCUgBiAEBEh0KEHNpemVfY2xhc3NfYnl0ZXMYAyABKANIAogBARIZCgxiZWZvcmVfYnl0ZXMYBCABKANIA4gBARIYCgthZnRlcl9ieXRlcxgFIAEoA0gEiAEBEhkKDGJlZm9yZV9jb3VudBgGIAEoA0gFiAEBEhgKC2FmdGVyX2NvdW50GAcgASgDSAaIAQESFwoKc2l6ZV9ieXRlcxgIIAEoA0gHiAEBEh4KEXNpemVfY291bnRfZ3Jvd3RoGAkgASgDSAiIAQFCDwoNX2dyb3d0aF9ieXRlc0IKCghfb3BfbmFtZUITChFfc2l6ZV9jbGFzc19ieXRlc0IPCg1fYmVmb3JlX2J5dGVzQg4KDF9hZnRlcl9ieXRlc0IPCg1fYmVmb3JlX2NvdW50Qg4KDF9hZnRlcl9jb3VudEINCgtfc2l6ZV9ieXRlc0IUChJfc2l6ZV9jb3VudF9ncm93dGgqYQoHT3V0Y29tZRIXChNPVVRDT01FX1VOU1BFQ0lGSUVEEAASEQoNT1VUQ09NRV9GQVRBTBABEhUKEU9VVENPTUVfUkVDT1ZFUkVEEAISEwoPT1VUQ09NRV9VTktOT1dOEAMqrQEKBUNhdXNlEhUKEUNBVVNFX1VOU1BFQ0lGSUVEEAASHwobQ0FVU0VfUkVRVUVTVF9FWENFRURTX0xJTUlUEAESGAoUQ0FVU0VfR1JPV1RIX1JFRlVTRUQQAhITCg9DQVVTRV9QT09MX0ZVTEwQAxIRCg1DQVVTRV9QQURESU5HEAQSFwoTQ0FVU0VfRlJBR01FTlRBVElPThAFEhEKDUNBVVNFX1VOS05PV04QBirTAgoLRmluZGluZ0tpbmQSHAoYRklORElOR19LSU5EX1VOU1BFQ0lGSUVEEAASHgoaRklORElOR19LSU5EX1dIT0xFX0RBVEFTRVQQARIVChFGSU5ESU5HX0tJTkRfTEVBSxACEiEKHUZJTkRJTkdfS0lORF9MSU1JVF9CRUxPV19DQVJEEAMSHQoZRklORElOR19LSU5EX0pBWF9GUkFDVElPThAEEh8KG0ZJTkRJTkdfS0lORF9IT1NUX0FMTE9DQVRPUhAFEhgKFEZJTkRJTkdfS0lORF9SRUdJT05TEAYSGAoURklORElOR19LSU5EX1BBRERJTkcQBxIdChlGSU5ESU5HX0tJTkRfU09GVF9GQUlMVVJFEAgSHwobRklORElOR19LSU5EX0RSSVZFUl9SRUZVU0VEEAkSGAoURklORElOR19LSU5EX1dFSUdIVFMQCirFBAoKQWR2aWNlS2luZBIbChdBRFZJQ0VfS0lORF9VTlNQRUNJRklFRBAAEhcKE0FEVklDRV9LSU5EX05PVEhJTkcQARIdChlBRFZJQ0VfS0lORF9TTUFMTEVSX0JBVENIEAISHAoYQURWSUNFX0tJTkRfRkVFRF9CQVRDSEVTEAMSHwobQURWSUNFX0tJTkRfRFJPUF9SRUZFUkVOQ0VTEAQSGwoXQURWSUNFX0tJTkRfRlJFRV9NRU1PUlkQBRIbChdBRFZJQ0VfS0lORF9SQUlTRV9MSU1JVBAGEhoKFkFEVklDRV9LSU5EX0dST1dUSF9PRkYQBxIZChVBRFZJQ0VfS0lORF9HUk9XVEhfT04QCBIiCh5BRFZJQ0VfS0lORF9HQVJCQUdFX0NPTExFQ1RJT04QCRIcChhBRFZJQ0VfS0lORF9MRVNTX1BBRERJTkcQChIfChtBRFZJQ0VfS0lORF9NSVhFRF9QUkVDSVNJT04QCxIZChVBRFZJQ0VfS0lORF9SRUNPTVBVVEUQDBIgChxBRFZJQ0VfS0lORF9ET05BVEVfQVJHVU1FTlRTEA0SHQoZQURWSUNFX0tJTkRfU01BTExFUl9NT0RFTBAOEiEKHUFEVklDRV9LSU5EX0NVREFfTUFMTE9DX0FTWU5DEA8SGAoUQURWSUNFX0tJTkRfSElERV9HUFUQEBIdChlBRFZJQ0VfS0lORF9GVUxMX0VWSURFTkNFEBESFwoTQURWSUNFX0tJTkRfUFJPRklMRRASQi8KEGJmY2tpdC5yZXBvcnQudjFQAVoZYmZja2l0L3JlcG9ydC92MTtyZXBvcnR2MWIGcHJvdG8z");
 
 /**
  * The figures that a command gives. An unknown figure is absent, and a known zero is present.
@@ -31,6 +31,62 @@ export type Report = Message<"bfckit.report.v1.Report"> & {
    * @generated from field: bfckit.report.v1.Replay replay = 2;
    */
   replay?: Replay | undefined;
+
+  /**
+   * The position among the incidents, from 0, of the one that matters most: the one that killed the job, if any did.
+   *
+   * @generated from field: optional int64 lead_incident = 3;
+   */
+  leadIncident?: bigint | undefined;
+
+  /**
+   * The memory failures that are not a BFC allocator's.
+   *
+   * @generated from field: repeated bfckit.report.v1.OtherFailure other_failures = 4;
+   */
+  otherFailures: OtherFailure[];
+
+  /**
+   * What could not be used, one sentence each.
+   *
+   * @generated from field: repeated string notes = 5;
+   */
+  notes: string[];
+
+  /**
+   * The exit status of the job that `run` ran; for a job that a signal ended, the signal's number, negated.
+   *
+   * @generated from field: optional int64 exit_status = 6;
+   */
+  exitStatus?: bigint | undefined;
+
+  /**
+   * How the memory was used: one for each allocator in each trace.
+   *
+   * @generated from field: repeated bfckit.report.v1.Usage usage = 7;
+   */
+  usage: Usage[];
+
+  /**
+   * The position in usage, from 0, of the one that matters most: one that grows steadily, or else the largest.
+   *
+   * @generated from field: optional int64 lead_usage = 8;
+   */
+  leadUsage?: bigint | undefined;
+
+  /**
+   * What grew between two heaps or runs.
+   *
+   * @generated from field: bfckit.report.v1.Diff diff = 9;
+   */
+  diff?: Diff | undefined;
+
+  /**
+   * How much memory a job needs.
+   *
+   * @generated from field: bfckit.report.v1.Fit fit = 10;
+   */
+  fit?: Fit | undefined;
 };
 
 /**
@@ -171,6 +227,84 @@ export type Incident = Message<"bfckit.report.v1.Incident"> & {
    * @generated from field: repeated string sources = 18;
    */
   sources: string[];
+
+  /**
+   * What the evidence shows beyond the cause.
+   *
+   * @generated from field: repeated bfckit.report.v1.Finding findings = 19;
+   */
+  findings: Finding[];
+
+  /**
+   * What to change, best first.
+   *
+   * @generated from field: repeated bfckit.report.v1.Advice advice = 20;
+   */
+  advice: Advice[];
+
+  /**
+   * Popular remedies that would not help here. They have no line.
+   *
+   * @generated from field: repeated bfckit.report.v1.Advice futile_remedies = 21;
+   */
+  futileRemedies: Advice[];
+
+  /**
+   * How to get the evidence that is missing.
+   *
+   * @generated from field: repeated bfckit.report.v1.Advice next_steps = 22;
+   */
+  nextSteps: Advice[];
+
+  /**
+   * What the bytes in use and the request exceed the limit by; where they do not, what the request exceeds the
+   * largest hole by. For a request that is larger than the limit, the bytes in use are left out.
+   *
+   * @generated from field: optional int64 missed_by_bytes = 23;
+   */
+  missedByBytes?: bigint | undefined;
+
+  /**
+   * The names of the fields whose figures come from rounded sizes.
+   *
+   * @generated from field: repeated string approximate = 24;
+   */
+  approximate: string[];
+
+  /**
+   * The cause with its figures, in words.
+   *
+   * @generated from field: optional string summary = 25;
+   */
+  summary?: string | undefined;
+
+  /**
+   * The type and shape of the tensor that was asked for, such as float[32,784].
+   *
+   * @generated from field: optional string tensor = 26;
+   */
+  tensor?: string | undefined;
+
+  /**
+   * Where the incident first appears in the first of its sources, from 1.
+   *
+   * @generated from field: optional int64 line = 27;
+   */
+  line?: bigint | undefined;
+
+  /**
+   * Which of the runs in its log it belongs to, from 0.
+   *
+   * @generated from field: optional int64 run = 28;
+   */
+  run?: bigint | undefined;
+
+  /**
+   * The largest buffers at the peak of the XLA executable that failed. They describe no pool.
+   *
+   * @generated from field: repeated bfckit.report.v1.PeakBuffer peak_buffers = 29;
+   */
+  peakBuffers: PeakBuffer[];
 };
 
 /**
@@ -179,6 +313,174 @@ export type Incident = Message<"bfckit.report.v1.Incident"> & {
  */
 export const IncidentSchema: GenMessage<Incident> = /*@__PURE__*/
   messageDesc(file_bfckit_report_v1_report, 1);
+
+/**
+ * One thing that the evidence shows.
+ *
+ * @generated from message bfckit.report.v1.Finding
+ */
+export type Finding = Message<"bfckit.report.v1.Finding"> & {
+  /**
+   * Which pattern it is.
+   *
+   * @generated from field: bfckit.report.v1.FindingKind kind = 1;
+   */
+  kind: FindingKind;
+
+  /**
+   * The finding and its evidence, in words.
+   *
+   * @generated from field: optional string text = 2;
+   */
+  text?: string | undefined;
+};
+
+/**
+ * Describes the message bfckit.report.v1.Finding.
+ * Use `create(FindingSchema)` to create a new message.
+ */
+export const FindingSchema: GenMessage<Finding> = /*@__PURE__*/
+  messageDesc(file_bfckit_report_v1_report, 2);
+
+/**
+ * One thing to do, and why.
+ *
+ * @generated from message bfckit.report.v1.Advice
+ */
+export type Advice = Message<"bfckit.report.v1.Advice"> & {
+  /**
+   * Which remedy it is.
+   *
+   * @generated from field: bfckit.report.v1.AdviceKind kind = 1;
+   */
+  kind: AdviceKind;
+
+  /**
+   * What to do, in words.
+   *
+   * @generated from field: optional string action = 2;
+   */
+  action?: string | undefined;
+
+  /**
+   * Python or a shell command to paste, for the job's framework. It may have several lines.
+   *
+   * @generated from field: optional string line = 3;
+   */
+  line?: string | undefined;
+
+  /**
+   * Why it fits this incident, or why it does not.
+   *
+   * @generated from field: optional string evidence = 4;
+   */
+  evidence?: string | undefined;
+};
+
+/**
+ * Describes the message bfckit.report.v1.Advice.
+ * Use `create(AdviceSchema)` to create a new message.
+ */
+export const AdviceSchema: GenMessage<Advice> = /*@__PURE__*/
+  messageDesc(file_bfckit_report_v1_report, 3);
+
+/**
+ * A buffer that is live at the peak of an XLA executable.
+ *
+ * @generated from message bfckit.report.v1.PeakBuffer
+ */
+export type PeakBuffer = Message<"bfckit.report.v1.PeakBuffer"> & {
+  /**
+   * Its size, which XLA prints rounded.
+   *
+   * @generated from field: optional int64 size_bytes = 1;
+   */
+  sizeBytes?: bigint | undefined;
+
+  /**
+   * Its type and shape, as XLA spells them.
+   *
+   * @generated from field: optional string shape = 2;
+   */
+  shape?: string | undefined;
+
+  /**
+   * The op that makes it, or else XLA's label for it.
+   *
+   * @generated from field: optional string op_name = 3;
+   */
+  opName?: string | undefined;
+
+  /**
+   * The op's place in the program, as FILE:LINE.
+   *
+   * @generated from field: optional string source = 4;
+   */
+  source?: string | undefined;
+};
+
+/**
+ * Describes the message bfckit.report.v1.PeakBuffer.
+ * Use `create(PeakBufferSchema)` to create a new message.
+ */
+export const PeakBufferSchema: GenMessage<PeakBuffer> = /*@__PURE__*/
+  messageDesc(file_bfckit_report_v1_report, 4);
+
+/**
+ * A memory failure that is not a BFC allocator's.
+ *
+ * @generated from message bfckit.report.v1.OtherFailure
+ */
+export type OtherFailure = Message<"bfckit.report.v1.OtherFailure"> & {
+  /**
+   * Whose it is, such as pytorch or kernel_oom_killer.
+   *
+   * @generated from field: optional string kind = 1;
+   */
+  kind?: string | undefined;
+
+  /**
+   * What it is, in words.
+   *
+   * @generated from field: optional string summary = 2;
+   */
+  summary?: string | undefined;
+
+  /**
+   * The line that shows it.
+   *
+   * @generated from field: optional string text = 3;
+   */
+  text?: string | undefined;
+
+  /**
+   * The file that has this line.
+   *
+   * @generated from field: optional string source = 4;
+   */
+  source?: string | undefined;
+
+  /**
+   * The line's number, from 1.
+   *
+   * @generated from field: optional int64 line = 5;
+   */
+  line?: bigint | undefined;
+
+  /**
+   * How many such lines the file has.
+   *
+   * @generated from field: optional int64 occurrences = 6;
+   */
+  occurrences?: bigint | undefined;
+};
+
+/**
+ * Describes the message bfckit.report.v1.OtherFailure.
+ * Use `create(OtherFailureSchema)` to create a new message.
+ */
+export const OtherFailureSchema: GenMessage<OtherFailure> = /*@__PURE__*/
+  messageDesc(file_bfckit_report_v1_report, 5);
 
 /**
  * One used chunk.
@@ -213,6 +515,20 @@ export type Holder = Message<"bfckit.report.v1.Holder"> & {
    * @generated from field: optional string op_name = 4;
    */
   opName?: string | undefined;
+
+  /**
+   * The tensor's shape, such as [32,784]. Only in a trace's usage.
+   *
+   * @generated from field: optional string shape = 5;
+   */
+  shape?: string | undefined;
+
+  /**
+   * The tensor's type, such as float32. Only in a trace's usage.
+   *
+   * @generated from field: optional string data_type = 6;
+   */
+  dataType?: string | undefined;
 };
 
 /**
@@ -220,7 +536,7 @@ export type Holder = Message<"bfckit.report.v1.Holder"> & {
  * Use `create(HolderSchema)` to create a new message.
  */
 export const HolderSchema: GenMessage<Holder> = /*@__PURE__*/
-  messageDesc(file_bfckit_report_v1_report, 2);
+  messageDesc(file_bfckit_report_v1_report, 6);
 
 /**
  * Used chunks of one size.
@@ -255,7 +571,7 @@ export type RepeatedSize = Message<"bfckit.report.v1.RepeatedSize"> & {
  * Use `create(RepeatedSizeSchema)` to create a new message.
  */
 export const RepeatedSizeSchema: GenMessage<RepeatedSize> = /*@__PURE__*/
-  messageDesc(file_bfckit_report_v1_report, 3);
+  messageDesc(file_bfckit_report_v1_report, 7);
 
 /**
  * A trace run again on bfckit's allocator. If it does not fit, its first failure is the report's incident.
@@ -381,7 +697,7 @@ export type Replay = Message<"bfckit.report.v1.Replay"> & {
  * Use `create(ReplaySchema)` to create a new message.
  */
 export const ReplaySchema: GenMessage<Replay> = /*@__PURE__*/
-  messageDesc(file_bfckit_report_v1_report, 4);
+  messageDesc(file_bfckit_report_v1_report, 8);
 
 /**
  * The options of a BFC allocator that decide where a request goes.
@@ -416,6 +732,13 @@ export type AllocatorSettings = Message<"bfckit.report.v1.AllocatorSettings"> & 
    * @generated from field: optional double fragmentation_fraction = 4;
    */
   fragmentationFraction?: number | undefined;
+
+  /**
+   * Whether one fixed region is served from both ends. Absent unless it is asked for.
+   *
+   * @generated from field: optional bool enable_spatial_partitioning = 5;
+   */
+  enableSpatialPartitioning?: boolean | undefined;
 };
 
 /**
@@ -423,7 +746,798 @@ export type AllocatorSettings = Message<"bfckit.report.v1.AllocatorSettings"> & 
  * Use `create(AllocatorSettingsSchema)` to create a new message.
  */
 export const AllocatorSettingsSchema: GenMessage<AllocatorSettings> = /*@__PURE__*/
-  messageDesc(file_bfckit_report_v1_report, 5);
+  messageDesc(file_bfckit_report_v1_report, 9);
+
+/**
+ * What a job needs, found by replaying its trace. With several batches, the sizes are those of the largest one recorded.
+ *
+ * @generated from message bfckit.report.v1.Fit
+ */
+export type Fit = Message<"bfckit.report.v1.Fit"> & {
+  /**
+   * The smallest limit that the trace fits under the recorded settings, in whole MiB.
+   *
+   * @generated from field: optional int64 minimum_limit_bytes = 1;
+   */
+  minimumLimitBytes?: bigint | undefined;
+
+  /**
+   * A limit that other runs of the job should fit too under the recorded settings, in whole MiB.
+   *
+   * @generated from field: optional int64 safe_limit_bytes = 2;
+   */
+  safeLimitBytes?: bigint | undefined;
+
+  /**
+   * The largest batch that is safe in the limit under the recorded settings; 0 if none is. Absent for a single profile.
+   *
+   * @generated from field: optional int64 largest_batch = 3;
+   */
+  largestBatch?: bigint | undefined;
+
+  /**
+   * The most that was asked for at once, each request rounded up to 256 bytes. No BFC allocator can do with less.
+   *
+   * @generated from field: optional int64 floor_bytes = 4;
+   */
+  floorBytes?: bigint | undefined;
+
+  /**
+   * The most that the recorded run had in use, padding included.
+   *
+   * @generated from field: optional int64 peak_bytes = 5;
+   */
+  peakBytes?: bigint | undefined;
+
+  /**
+   * The limit that was asked about.
+   *
+   * @generated from field: optional int64 limit_bytes = 6;
+   */
+  limitBytes?: bigint | undefined;
+
+  /**
+   * The name of the allocator in the trace.
+   *
+   * @generated from field: optional string allocator_name = 7;
+   */
+  allocatorName?: string | undefined;
+
+  /**
+   * The batches that were recorded, smallest first.
+   *
+   * @generated from field: repeated int64 batches = 8;
+   */
+  batches: bigint[];
+
+  /**
+   * How many reruns were simulated. At least 15 in 16 of them fit the safe limit.
+   *
+   * @generated from field: optional int64 rerun_count = 9;
+   */
+  rerunCount?: bigint | undefined;
+
+  /**
+   * The recorded settings and each other choice that a user has, best first.
+   *
+   * @generated from field: repeated bfckit.report.v1.FitChoice choices = 10;
+   */
+  choices: FitChoice[];
+
+  /**
+   * Whether the answer is only an estimate, as for a profile that starts mid-run.
+   *
+   * @generated from field: optional bool approximate = 11;
+   */
+  approximate?: boolean | undefined;
+
+  /**
+   * What was assumed or has not been validated, one sentence or more each.
+   *
+   * @generated from field: repeated string assumptions = 12;
+   */
+  assumptions: string[];
+
+  /**
+   * Whether the trace fits the limit that was asked about.
+   *
+   * @generated from field: optional bool fits_limit = 13;
+   */
+  fitsLimit?: boolean | undefined;
+
+  /**
+   * Whether that limit is at least the safe one, and the simulated reruns fit it too.
+   *
+   * @generated from field: optional bool is_limit_safe = 14;
+   */
+  isLimitSafe?: boolean | undefined;
+};
+
+/**
+ * Describes the message bfckit.report.v1.Fit.
+ * Use `create(FitSchema)` to create a new message.
+ */
+export const FitSchema: GenMessage<Fit> = /*@__PURE__*/
+  messageDesc(file_bfckit_report_v1_report, 10);
+
+/**
+ * What a job needs under one choice of settings.
+ *
+ * @generated from message bfckit.report.v1.FitChoice
+ */
+export type FitChoice = Message<"bfckit.report.v1.FitChoice"> & {
+  /**
+   * The settings, without a limit.
+   *
+   * @generated from field: bfckit.report.v1.AllocatorSettings settings = 1;
+   */
+  settings?: AllocatorSettings | undefined;
+
+  /**
+   * Whether these are the settings of the recorded run.
+   *
+   * @generated from field: optional bool is_recorded = 2;
+   */
+  isRecorded?: boolean | undefined;
+
+  /**
+   * The smallest limit that the trace fits.
+   *
+   * @generated from field: optional int64 minimum_limit_bytes = 3;
+   */
+  minimumLimitBytes?: bigint | undefined;
+
+  /**
+   * A limit that other runs should fit too.
+   *
+   * @generated from field: optional int64 safe_limit_bytes = 4;
+   */
+  safeLimitBytes?: bigint | undefined;
+
+  /**
+   * How far that is below the safe limit under the recorded settings; negative if it is above.
+   *
+   * @generated from field: optional int64 saved_bytes = 5;
+   */
+  savedBytes?: bigint | undefined;
+
+  /**
+   * The largest batch that is safe in the limit; 0 if none is. Absent for a single profile.
+   *
+   * @generated from field: optional int64 largest_batch = 6;
+   */
+  largestBatch?: bigint | undefined;
+
+  /**
+   * Shell or Python lines that make these the settings, with the safe limit or, for batches, the one asked about.
+   *
+   * @generated from field: repeated string lines = 7;
+   */
+  lines: string[];
+
+  /**
+   * The limits that were tried and that the trace fits, smallest first.
+   *
+   * @generated from field: repeated int64 fitting_limit_bytes = 8;
+   */
+  fittingLimitBytes: bigint[];
+
+  /**
+   * The limits that were tried and that it does not fit, smallest first.
+   *
+   * @generated from field: repeated int64 failing_limit_bytes = 9;
+   */
+  failingLimitBytes: bigint[];
+};
+
+/**
+ * Describes the message bfckit.report.v1.FitChoice.
+ * Use `create(FitChoiceSchema)` to create a new message.
+ */
+export const FitChoiceSchema: GenMessage<FitChoice> = /*@__PURE__*/
+  messageDesc(file_bfckit_report_v1_report, 11);
+
+/**
+ * How one allocator's memory was used over a trace.
+ *
+ * @generated from message bfckit.report.v1.Usage
+ */
+export type Usage = Message<"bfckit.report.v1.Usage"> & {
+  /**
+   * The allocator's name, such as GPU_0_bfc.
+   *
+   * @generated from field: optional string allocator_name = 1;
+   */
+  allocatorName?: string | undefined;
+
+  /**
+   * The most that was in use after any of the trace's events, padding included.
+   *
+   * @generated from field: optional int64 peak_bytes = 2;
+   */
+  peakBytes?: bigint | undefined;
+
+  /**
+   * The allocations in the trace.
+   *
+   * @generated from field: optional int64 allocation_count = 3;
+   */
+  allocationCount?: bigint | undefined;
+
+  /**
+   * The frees in the trace.
+   *
+   * @generated from field: optional int64 deallocation_count = 4;
+   */
+  deallocationCount?: bigint | undefined;
+
+  /**
+   * The file that has the trace.
+   *
+   * @generated from field: optional string source = 5;
+   */
+  source?: string | undefined;
+
+  /**
+   * The most that the pool may grow to.
+   *
+   * @generated from field: optional int64 limit_bytes = 6;
+   */
+  limitBytes?: bigint | undefined;
+
+  /**
+   * The position of the first event that reached the peak, from 0.
+   *
+   * @generated from field: optional int64 peak_event = 7;
+   */
+  peakEvent?: bigint | undefined;
+
+  /**
+   * When that was, counted from the first event.
+   *
+   * @generated from field: optional double peak_seconds = 8;
+   */
+  peakSeconds?: number | undefined;
+
+  /**
+   * The op whose request reached the peak.
+   *
+   * @generated from field: optional string peak_op_name = 9;
+   */
+  peakOpName?: string | undefined;
+
+  /**
+   * From the first event to the last.
+   *
+   * @generated from field: optional double duration_seconds = 10;
+   */
+  durationSeconds?: number | undefined;
+
+  /**
+   * What was in use before the first event.
+   *
+   * @generated from field: optional int64 initial_bytes = 11;
+   */
+  initialBytes?: bigint | undefined;
+
+  /**
+   * What was in use after the last event.
+   *
+   * @generated from field: optional int64 final_bytes = 12;
+   */
+  finalBytes?: bigint | undefined;
+
+  /**
+   * The most that is known to have been in use before the first event. Absent if nothing was.
+   *
+   * @generated from field: optional int64 earlier_peak_bytes = 13;
+   */
+  earlierPeakBytes?: bigint | undefined;
+
+  /**
+   * The allocator's own peak when the trace ended, which covers the time before the trace too.
+   *
+   * @generated from field: optional int64 lifetime_peak_bytes = 14;
+   */
+  lifetimePeakBytes?: bigint | undefined;
+
+  /**
+   * The chunks that the trace allocated and that were live at the peak.
+   *
+   * @generated from field: optional int64 chunk_count = 15;
+   */
+  chunkCount?: bigint | undefined;
+
+  /**
+   * The rest of the peak: memory from before the trace, or from dropped events.
+   *
+   * @generated from field: optional int64 unseen_bytes = 16;
+   */
+  unseenBytes?: bigint | undefined;
+
+  /**
+   * The padding at the peak, in the chunks that the trace allocates or frees.
+   *
+   * @generated from field: optional int64 padding_bytes = 17;
+   */
+  paddingBytes?: bigint | undefined;
+
+  /**
+   * (free - largest hole) / free at the peak.
+   *
+   * @generated from field: optional double fragmentation = 18;
+   */
+  fragmentation?: number | undefined;
+
+  /**
+   * The largest chunks at the peak, largest first.
+   *
+   * @generated from field: repeated bfckit.report.v1.Holder holders = 19;
+   */
+  holders: Holder[];
+
+  /**
+   * The ops that held the most at the peak, largest first.
+   *
+   * @generated from field: repeated bfckit.report.v1.Share by_op = 20;
+   */
+  byOp: Share[];
+
+  /**
+   * The same by shape and type together.
+   *
+   * @generated from field: repeated bfckit.report.v1.Share by_shape = 21;
+   */
+  byShape: Share[];
+
+  /**
+   * The same by type.
+   *
+   * @generated from field: repeated bfckit.report.v1.Share by_data_type = 22;
+   */
+  byDataType: Share[];
+
+  /**
+   * The whole trace in up to 100 spans of equally many events.
+   *
+   * @generated from field: repeated bfckit.report.v1.Span timeline = 23;
+   */
+  timeline: Span[];
+
+  /**
+   * How many steps the trace repeats. Absent if it does not repeat.
+   *
+   * @generated from field: optional int64 step_count = 24;
+   */
+  stepCount?: bigint | undefined;
+
+  /**
+   * The ops that hold more from step to step, fastest first. It takes 5 steps to tell.
+   *
+   * @generated from field: repeated bfckit.report.v1.SteadyGrowth steady_growth = 25;
+   */
+  steadyGrowth: SteadyGrowth[];
+
+  /**
+   * The most further steps that this growth leaves room for within the limit.
+   *
+   * @generated from field: optional int64 steps_to_limit = 26;
+   */
+  stepsToLimit?: bigint | undefined;
+
+  /**
+   * At how many events the running totals jump, as when events were dropped. Absent without totals.
+   *
+   * @generated from field: optional int64 gap_count = 27;
+   */
+  gapCount?: bigint | undefined;
+
+  /**
+   * The position of the first of those events, from 0.
+   *
+   * @generated from field: optional int64 first_gap_event = 28;
+   */
+  firstGapEvent?: bigint | undefined;
+};
+
+/**
+ * Describes the message bfckit.report.v1.Usage.
+ * Use `create(UsageSchema)` to create a new message.
+ */
+export const UsageSchema: GenMessage<Usage> = /*@__PURE__*/
+  messageDesc(file_bfckit_report_v1_report, 12);
+
+/**
+ * Used chunks that have a label in common. Those whose label is not recorded make up one share without it.
+ *
+ * @generated from message bfckit.report.v1.Share
+ */
+export type Share = Message<"bfckit.report.v1.Share"> & {
+  /**
+   * Their sizes added up, padding included.
+   *
+   * @generated from field: optional int64 size_bytes = 1;
+   */
+  sizeBytes?: bigint | undefined;
+
+  /**
+   * How many there are.
+   *
+   * @generated from field: optional int64 chunk_count = 2;
+   */
+  chunkCount?: bigint | undefined;
+
+  /**
+   * The op that asked for them.
+   *
+   * @generated from field: optional string op_name = 3;
+   */
+  opName?: string | undefined;
+
+  /**
+   * Their shape.
+   *
+   * @generated from field: optional string shape = 4;
+   */
+  shape?: string | undefined;
+
+  /**
+   * Their type.
+   *
+   * @generated from field: optional string data_type = 5;
+   */
+  dataType?: string | undefined;
+};
+
+/**
+ * Describes the message bfckit.report.v1.Share.
+ * Use `create(ShareSchema)` to create a new message.
+ */
+export const ShareSchema: GenMessage<Share> = /*@__PURE__*/
+  messageDesc(file_bfckit_report_v1_report, 13);
+
+/**
+ * Consecutive events of a trace, with the extremes over all of them.
+ *
+ * @generated from message bfckit.report.v1.Span
+ */
+export type Span = Message<"bfckit.report.v1.Span"> & {
+  /**
+   * The position of the first, from 0.
+   *
+   * @generated from field: optional int64 first_event = 1;
+   */
+  firstEvent?: bigint | undefined;
+
+  /**
+   * When that was, counted from the trace's first event.
+   *
+   * @generated from field: optional double start_seconds = 2;
+   */
+  startSeconds?: number | undefined;
+
+  /**
+   * The least in use.
+   *
+   * @generated from field: optional int64 least_bytes = 3;
+   */
+  leastBytes?: bigint | undefined;
+
+  /**
+   * The most in use.
+   *
+   * @generated from field: optional int64 most_bytes = 4;
+   */
+  mostBytes?: bigint | undefined;
+
+  /**
+   * The most padding.
+   *
+   * @generated from field: optional int64 most_padding_bytes = 5;
+   */
+  mostPaddingBytes?: bigint | undefined;
+
+  /**
+   * The highest fragmentation.
+   *
+   * @generated from field: optional double most_fragmentation = 6;
+   */
+  mostFragmentation?: number | undefined;
+};
+
+/**
+ * Describes the message bfckit.report.v1.Span.
+ * Use `create(SpanSchema)` to create a new message.
+ */
+export const SpanSchema: GenMessage<Span> = /*@__PURE__*/
+  messageDesc(file_bfckit_report_v1_report, 14);
+
+/**
+ * An op that holds more and more from step to step, which suggests a leak. The sizes leave out padding.
+ *
+ * @generated from message bfckit.report.v1.SteadyGrowth
+ */
+export type SteadyGrowth = Message<"bfckit.report.v1.SteadyGrowth"> & {
+  /**
+   * The op that asked for the memory. Absent if that is not recorded.
+   *
+   * @generated from field: optional string op_name = 1;
+   */
+  opName?: string | undefined;
+
+  /**
+   * How fast it grows.
+   *
+   * @generated from field: optional int64 bytes_per_step = 2;
+   */
+  bytesPerStep?: bigint | undefined;
+
+  /**
+   * How much it grew over the steps that were measured.
+   *
+   * @generated from field: optional int64 total_bytes = 3;
+   */
+  totalBytes?: bigint | undefined;
+
+  /**
+   * How many more chunks it held after them; 0 if it is one tensor that gets larger.
+   *
+   * @generated from field: optional int64 chunk_count = 4;
+   */
+  chunkCount?: bigint | undefined;
+
+  /**
+   * How many steps were measured.
+   *
+   * @generated from field: optional int64 step_count = 5;
+   */
+  stepCount?: bigint | undefined;
+
+  /**
+   * The request that accounts for the most.
+   *
+   * @generated from field: optional int64 requested_bytes = 6;
+   */
+  requestedBytes?: bigint | undefined;
+
+  /**
+   * That tensor's shape.
+   *
+   * @generated from field: optional string shape = 7;
+   */
+  shape?: string | undefined;
+
+  /**
+   * That tensor's type.
+   *
+   * @generated from field: optional string data_type = 8;
+   */
+  dataType?: string | undefined;
+};
+
+/**
+ * Describes the message bfckit.report.v1.SteadyGrowth.
+ * Use `create(SteadyGrowthSchema)` to create a new message.
+ */
+export const SteadyGrowthSchema: GenMessage<SteadyGrowth> = /*@__PURE__*/
+  messageDesc(file_bfckit_report_v1_report, 15);
+
+/**
+ * What grew between two moments.
+ *
+ * @generated from message bfckit.report.v1.Diff
+ */
+export type Diff = Message<"bfckit.report.v1.Diff"> & {
+  /**
+   * The first argument.
+   *
+   * @generated from field: bfckit.report.v1.DiffSide before = 1;
+   */
+  before?: DiffSide | undefined;
+
+  /**
+   * The second argument.
+   *
+   * @generated from field: bfckit.report.v1.DiffSide after = 2;
+   */
+  after?: DiffSide | undefined;
+
+  /**
+   * How much more is in use afterwards; negative if it is less.
+   *
+   * @generated from field: optional int64 growth_bytes = 3;
+   */
+  growthBytes?: bigint | undefined;
+
+  /**
+   * From the class that grew most to the one that shrank most.
+   *
+   * @generated from field: repeated bfckit.report.v1.Change by_size_class = 4;
+   */
+  bySizeClass: Change[];
+
+  /**
+   * The same by op, up to 500 in each direction. Empty unless both sides name their ops.
+   *
+   * @generated from field: repeated bfckit.report.v1.Change by_op = 5;
+   */
+  byOp: Change[];
+
+  /**
+   * What grows from step to step within the second argument, if that is a trace.
+   *
+   * @generated from field: repeated bfckit.report.v1.SteadyGrowth steady_growth = 6;
+   */
+  steadyGrowth: SteadyGrowth[];
+
+  /**
+   * Whether a chunk is classed by its rounded request, which both sides must record, or by its size.
+   *
+   * @generated from field: optional bool is_by_request = 7;
+   */
+  isByRequest?: boolean | undefined;
+};
+
+/**
+ * Describes the message bfckit.report.v1.Diff.
+ * Use `create(DiffSchema)` to create a new message.
+ */
+export const DiffSchema: GenMessage<Diff> = /*@__PURE__*/
+  messageDesc(file_bfckit_report_v1_report, 16);
+
+/**
+ * One moment of one allocator.
+ *
+ * @generated from message bfckit.report.v1.DiffSide
+ */
+export type DiffSide = Message<"bfckit.report.v1.DiffSide"> & {
+  /**
+   * The file that it comes from.
+   *
+   * @generated from field: optional string source = 1;
+   */
+  source?: string | undefined;
+
+  /**
+   * The allocator's name.
+   *
+   * @generated from field: optional string allocator_name = 2;
+   */
+  allocatorName?: string | undefined;
+
+  /**
+   * Which moment of a log or a trace it is, in words.
+   *
+   * @generated from field: optional string moment = 3;
+   */
+  moment?: string | undefined;
+
+  /**
+   * The position of that moment among a trace's events, from 0.
+   *
+   * @generated from field: optional int64 event = 4;
+   */
+  event?: bigint | undefined;
+
+  /**
+   * What is in use, padding included.
+   *
+   * @generated from field: optional int64 in_use_bytes = 5;
+   */
+  inUseBytes?: bigint | undefined;
+
+  /**
+   * The padding in the known chunks.
+   *
+   * @generated from field: optional int64 padding_bytes = 6;
+   */
+  paddingBytes?: bigint | undefined;
+
+  /**
+   * The size of the pool.
+   *
+   * @generated from field: optional int64 pool_bytes = 7;
+   */
+  poolBytes?: bigint | undefined;
+
+  /**
+   * The known used chunks.
+   *
+   * @generated from field: optional int64 chunk_count = 8;
+   */
+  chunkCount?: bigint | undefined;
+
+  /**
+   * What is in use in no known chunk: memory from before a trace, or from dropped events.
+   *
+   * @generated from field: optional int64 unseen_bytes = 9;
+   */
+  unseenBytes?: bigint | undefined;
+};
+
+/**
+ * Describes the message bfckit.report.v1.DiffSide.
+ * Use `create(DiffSideSchema)` to create a new message.
+ */
+export const DiffSideSchema: GenMessage<DiffSide> = /*@__PURE__*/
+  messageDesc(file_bfckit_report_v1_report, 17);
+
+/**
+ * How the used chunks of one op, or of one size class, differ.
+ *
+ * @generated from message bfckit.report.v1.Change
+ */
+export type Change = Message<"bfckit.report.v1.Change"> & {
+  /**
+   * How much more they hold afterwards; negative if it is less.
+   *
+   * @generated from field: optional int64 growth_bytes = 1;
+   */
+  growthBytes?: bigint | undefined;
+
+  /**
+   * The op. Absent for a size class, and for the chunks with no op recorded.
+   *
+   * @generated from field: optional string op_name = 2;
+   */
+  opName?: string | undefined;
+
+  /**
+   * A power of two; the class runs from it up to twice that. Absent for an op.
+   *
+   * @generated from field: optional int64 size_class_bytes = 3;
+   */
+  sizeClassBytes?: bigint | undefined;
+
+  /**
+   * What they held before, padding included.
+   *
+   * @generated from field: optional int64 before_bytes = 4;
+   */
+  beforeBytes?: bigint | undefined;
+
+  /**
+   * What they hold afterwards.
+   *
+   * @generated from field: optional int64 after_bytes = 5;
+   */
+  afterBytes?: bigint | undefined;
+
+  /**
+   * How many there were.
+   *
+   * @generated from field: optional int64 before_count = 6;
+   */
+  beforeCount?: bigint | undefined;
+
+  /**
+   * How many there are afterwards.
+   *
+   * @generated from field: optional int64 after_count = 7;
+   */
+  afterCount?: bigint | undefined;
+
+  /**
+   * The one size that accounts for the most of the change.
+   *
+   * @generated from field: optional int64 size_bytes = 8;
+   */
+  sizeBytes?: bigint | undefined;
+
+  /**
+   * How many more chunks of that size there are; negative if fewer.
+   *
+   * @generated from field: optional int64 size_count_growth = 9;
+   */
+  sizeCountGrowth?: bigint | undefined;
+};
+
+/**
+ * Describes the message bfckit.report.v1.Change.
+ * Use `create(ChangeSchema)` to create a new message.
+ */
+export const ChangeSchema: GenMessage<Change> = /*@__PURE__*/
+  messageDesc(file_bfckit_report_v1_report, 18);
 
 /**
  * Whether a job survived a failed request.
@@ -527,4 +1641,240 @@ export enum Cause {
  */
 export const CauseSchema: GenEnum<Cause> = /*@__PURE__*/
   enumDesc(file_bfckit_report_v1_report, 1);
+
+/**
+ * A pattern that is recognised in an incident.
+ *
+ * @generated from enum bfckit.report.v1.FindingKind
+ */
+export enum FindingKind {
+  /**
+   * Not set.
+   *
+   * @generated from enum value: FINDING_KIND_UNSPECIFIED = 0;
+   */
+  UNSPECIFIED = 0,
+
+  /**
+   * A whole dataset seems to have been made into one tensor.
+   *
+   * @generated from enum value: FINDING_KIND_WHOLE_DATASET = 1;
+   */
+  WHOLE_DATASET = 1,
+
+  /**
+   * Chunks of one size hold most of the memory, which suggests a leak.
+   *
+   * @generated from enum value: FINDING_KIND_LEAK = 2;
+   */
+  LEAK = 2,
+
+  /**
+   * The limit is far below the card's size.
+   *
+   * @generated from enum value: FINDING_KIND_LIMIT_BELOW_CARD = 3;
+   */
+  LIMIT_BELOW_CARD = 3,
+
+  /**
+   * JAX takes only a fraction of the card.
+   *
+   * @generated from enum value: FINDING_KIND_JAX_FRACTION = 4;
+   */
+  JAX_FRACTION = 4,
+
+  /**
+   * The allocator serves the host's memory, not the device's.
+   *
+   * @generated from enum value: FINDING_KIND_HOST_ALLOCATOR = 5;
+   */
+  HOST_ALLOCATOR = 5,
+
+  /**
+   * Growth has cut the pool into regions.
+   *
+   * @generated from enum value: FINDING_KIND_REGIONS = 6;
+   */
+  REGIONS = 6,
+
+  /**
+   * Much of the memory in use is padding.
+   *
+   * @generated from enum value: FINDING_KIND_PADDING = 7;
+   */
+  PADDING = 7,
+
+  /**
+   * The request was for scratch memory that the caller can do without.
+   *
+   * @generated from enum value: FINDING_KIND_SOFT_FAILURE = 8;
+   */
+  SOFT_FAILURE = 8,
+
+  /**
+   * The driver refused a region.
+   *
+   * @generated from enum value: FINDING_KIND_DRIVER_REFUSED = 9;
+   */
+  DRIVER_REFUSED = 9,
+
+  /**
+   * The request was for weights or optimizer state, whose size does not depend on the batch.
+   *
+   * @generated from enum value: FINDING_KIND_WEIGHTS = 10;
+   */
+  WEIGHTS = 10,
+}
+
+/**
+ * Describes the enum bfckit.report.v1.FindingKind.
+ */
+export const FindingKindSchema: GenEnum<FindingKind> = /*@__PURE__*/
+  enumDesc(file_bfckit_report_v1_report, 2);
+
+/**
+ * Something that a user can do.
+ *
+ * @generated from enum bfckit.report.v1.AdviceKind
+ */
+export enum AdviceKind {
+  /**
+   * Not set.
+   *
+   * @generated from enum value: ADVICE_KIND_UNSPECIFIED = 0;
+   */
+  UNSPECIFIED = 0,
+
+  /**
+   * Change nothing.
+   *
+   * @generated from enum value: ADVICE_KIND_NOTHING = 1;
+   */
+  NOTHING = 1,
+
+  /**
+   * Use a smaller batch.
+   *
+   * @generated from enum value: ADVICE_KIND_SMALLER_BATCH = 2;
+   */
+  SMALLER_BATCH = 2,
+
+  /**
+   * Feed the data in batches, not as one tensor.
+   *
+   * @generated from enum value: ADVICE_KIND_FEED_BATCHES = 3;
+   */
+  FEED_BATCHES = 3,
+
+  /**
+   * Stop keeping tensors from earlier steps.
+   *
+   * @generated from enum value: ADVICE_KIND_DROP_REFERENCES = 4;
+   */
+  DROP_REFERENCES = 4,
+
+  /**
+   * Stop whatever else holds the device's or the host's memory.
+   *
+   * @generated from enum value: ADVICE_KIND_FREE_MEMORY = 5;
+   */
+  FREE_MEMORY = 5,
+
+  /**
+   * Raise the allocator's limit.
+   *
+   * @generated from enum value: ADVICE_KIND_RAISE_LIMIT = 6;
+   */
+  RAISE_LIMIT = 6,
+
+  /**
+   * Take the pool in one piece.
+   *
+   * @generated from enum value: ADVICE_KIND_GROWTH_OFF = 7;
+   */
+  GROWTH_OFF = 7,
+
+  /**
+   * Let the pool grow as needed.
+   *
+   * @generated from enum value: ADVICE_KIND_GROWTH_ON = 8;
+   */
+  GROWTH_ON = 8,
+
+  /**
+   * Give back wholly free regions.
+   *
+   * @generated from enum value: ADVICE_KIND_GARBAGE_COLLECTION = 9;
+   */
+  GARBAGE_COLLECTION = 9,
+
+  /**
+   * Split chunks more readily.
+   *
+   * @generated from enum value: ADVICE_KIND_LESS_PADDING = 10;
+   */
+  LESS_PADDING = 10,
+
+  /**
+   * Compute in 16 bits.
+   *
+   * @generated from enum value: ADVICE_KIND_MIXED_PRECISION = 11;
+   */
+  MIXED_PRECISION = 11,
+
+  /**
+   * Compute activations again in the backward pass.
+   *
+   * @generated from enum value: ADVICE_KIND_RECOMPUTE = 12;
+   */
+  RECOMPUTE = 12,
+
+  /**
+   * Let an executable's outputs take the place of its arguments.
+   *
+   * @generated from enum value: ADVICE_KIND_DONATE_ARGUMENTS = 13;
+   */
+  DONATE_ARGUMENTS = 13,
+
+  /**
+   * Use a smaller model, or spread it over devices.
+   *
+   * @generated from enum value: ADVICE_KIND_SMALLER_MODEL = 14;
+   */
+  SMALLER_MODEL = 14,
+
+  /**
+   * Use CUDA's allocator in place of BFC.
+   *
+   * @generated from enum value: ADVICE_KIND_CUDA_MALLOC_ASYNC = 15;
+   */
+  CUDA_MALLOC_ASYNC = 15,
+
+  /**
+   * Keep TensorFlow off the GPU in a JAX job.
+   *
+   * @generated from enum value: ADVICE_KIND_HIDE_GPU = 16;
+   */
+  HIDE_GPU = 16,
+
+  /**
+   * Run again with the settings that leave full evidence.
+   *
+   * @generated from enum value: ADVICE_KIND_FULL_EVIDENCE = 17;
+   */
+  FULL_EVIDENCE = 17,
+
+  /**
+   * Record which ops hold the memory.
+   *
+   * @generated from enum value: ADVICE_KIND_PROFILE = 18;
+   */
+  PROFILE = 18,
+}
+
+/**
+ * Describes the enum bfckit.report.v1.AdviceKind.
+ */
+export const AdviceKindSchema: GenEnum<AdviceKind> = /*@__PURE__*/
+  enumDesc(file_bfckit_report_v1_report, 3);
 

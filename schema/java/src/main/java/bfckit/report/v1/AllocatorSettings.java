@@ -161,6 +161,33 @@ private static final long serialVersionUID = 0L;
     return fragmentationFraction_;
   }
 
+  public static final int ENABLE_SPATIAL_PARTITIONING_FIELD_NUMBER = 5;
+  private boolean enableSpatialPartitioning_ = false;
+  /**
+   * <pre>
+   * Whether one fixed region is served from both ends. Absent unless it is asked for.
+   * </pre>
+   *
+   * <code>optional bool enable_spatial_partitioning = 5 [json_name = "enableSpatialPartitioning"];</code>
+   * @return Whether the enableSpatialPartitioning field is set.
+   */
+  @java.lang.Override
+  public boolean hasEnableSpatialPartitioning() {
+    return ((bitField0_ & 0x00000010) != 0);
+  }
+  /**
+   * <pre>
+   * Whether one fixed region is served from both ends. Absent unless it is asked for.
+   * </pre>
+   *
+   * <code>optional bool enable_spatial_partitioning = 5 [json_name = "enableSpatialPartitioning"];</code>
+   * @return The enableSpatialPartitioning.
+   */
+  @java.lang.Override
+  public boolean getEnableSpatialPartitioning() {
+    return enableSpatialPartitioning_;
+  }
+
   private byte memoizedIsInitialized = -1;
   @java.lang.Override
   public final boolean isInitialized() {
@@ -187,6 +214,9 @@ private static final long serialVersionUID = 0L;
     if (((bitField0_ & 0x00000008) != 0)) {
       output.writeDouble(4, fragmentationFraction_);
     }
+    if (((bitField0_ & 0x00000010) != 0)) {
+      output.writeBool(5, enableSpatialPartitioning_);
+    }
     getUnknownFields().writeTo(output);
   }
   private int computeSerializedSize_0() {
@@ -206,6 +236,10 @@ private static final long serialVersionUID = 0L;
     if (((bitField0_ & 0x00000008) != 0)) {
       size += com.google.protobuf.CodedOutputStream
         .computeDoubleSize(4, fragmentationFraction_);
+    }
+    if (((bitField0_ & 0x00000010) != 0)) {
+      size += com.google.protobuf.CodedOutputStream
+        .computeBoolSize(5, enableSpatialPartitioning_);
     }
     return size;
   }
@@ -252,6 +286,11 @@ private static final long serialVersionUID = 0L;
           != java.lang.Double.doubleToLongBits(
               other.getFragmentationFraction())) return false;
     }
+    if (hasEnableSpatialPartitioning() != other.hasEnableSpatialPartitioning()) return false;
+    if (hasEnableSpatialPartitioning()) {
+      if (getEnableSpatialPartitioning()
+          != other.getEnableSpatialPartitioning()) return false;
+    }
     if (!getUnknownFields().equals(other.getUnknownFields())) return false;
     return true;
   }
@@ -282,6 +321,11 @@ private static final long serialVersionUID = 0L;
       hash = (37 * hash) + FRAGMENTATION_FRACTION_FIELD_NUMBER;
       hash = (53 * hash) + com.google.protobuf.Internal.hashLong(
           java.lang.Double.doubleToLongBits(getFragmentationFraction()));
+    }
+    if (hasEnableSpatialPartitioning()) {
+      hash = (37 * hash) + ENABLE_SPATIAL_PARTITIONING_FIELD_NUMBER;
+      hash = (53 * hash) + com.google.protobuf.Internal.hashBoolean(
+          getEnableSpatialPartitioning());
     }
     hash = (29 * hash) + getUnknownFields().hashCode();
     memoizedHashCode = hash;
@@ -422,6 +466,7 @@ private static final long serialVersionUID = 0L;
       allowGrowth_ = false;
       garbageCollection_ = false;
       fragmentationFraction_ = 0D;
+      enableSpatialPartitioning_ = false;
       return this;
     }
 
@@ -472,6 +517,10 @@ private static final long serialVersionUID = 0L;
         result.fragmentationFraction_ = fragmentationFraction_;
         to_bitField0_ |= 0x00000008;
       }
+      if (((from_bitField0_ & 0x00000010) != 0)) {
+        result.enableSpatialPartitioning_ = enableSpatialPartitioning_;
+        to_bitField0_ |= 0x00000010;
+      }
       result.bitField0_ |= to_bitField0_;
     }
 
@@ -498,6 +547,9 @@ private static final long serialVersionUID = 0L;
       }
       if (other.hasFragmentationFraction()) {
         setFragmentationFraction(other.getFragmentationFraction());
+      }
+      if (other.hasEnableSpatialPartitioning()) {
+        setEnableSpatialPartitioning(other.getEnableSpatialPartitioning());
       }
       this.mergeUnknownFields(other.getUnknownFields());
       onChanged();
@@ -543,6 +595,11 @@ private static final long serialVersionUID = 0L;
               bitField0_ |= 0x00000008;
               break;
             } // case 33
+            case 40: {
+              enableSpatialPartitioning_ = input.readBool();
+              bitField0_ |= 0x00000010;
+              break;
+            } // case 40
             default: {
               if (!super.parseUnknownField(input, extensionRegistry, tag)) {
                 done = true; // was an endgroup tag
@@ -780,6 +837,62 @@ private static final long serialVersionUID = 0L;
     public Builder clearFragmentationFraction() {
       bitField0_ = (bitField0_ & ~0x00000008);
       fragmentationFraction_ = 0D;
+      onChanged();
+      return this;
+    }
+
+    private boolean enableSpatialPartitioning_ ;
+    /**
+     * <pre>
+     * Whether one fixed region is served from both ends. Absent unless it is asked for.
+     * </pre>
+     *
+     * <code>optional bool enable_spatial_partitioning = 5 [json_name = "enableSpatialPartitioning"];</code>
+     * @return Whether the enableSpatialPartitioning field is set.
+     */
+    @java.lang.Override
+    public boolean hasEnableSpatialPartitioning() {
+      return ((bitField0_ & 0x00000010) != 0);
+    }
+    /**
+     * <pre>
+     * Whether one fixed region is served from both ends. Absent unless it is asked for.
+     * </pre>
+     *
+     * <code>optional bool enable_spatial_partitioning = 5 [json_name = "enableSpatialPartitioning"];</code>
+     * @return The enableSpatialPartitioning.
+     */
+    @java.lang.Override
+    public boolean getEnableSpatialPartitioning() {
+      return enableSpatialPartitioning_;
+    }
+    /**
+     * <pre>
+     * Whether one fixed region is served from both ends. Absent unless it is asked for.
+     * </pre>
+     *
+     * <code>optional bool enable_spatial_partitioning = 5 [json_name = "enableSpatialPartitioning"];</code>
+     * @param value The enableSpatialPartitioning to set.
+     * @return This builder for chaining.
+     */
+    public Builder setEnableSpatialPartitioning(boolean value) {
+
+      enableSpatialPartitioning_ = value;
+      bitField0_ |= 0x00000010;
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * Whether one fixed region is served from both ends. Absent unless it is asked for.
+     * </pre>
+     *
+     * <code>optional bool enable_spatial_partitioning = 5 [json_name = "enableSpatialPartitioning"];</code>
+     * @return This builder for chaining.
+     */
+    public Builder clearEnableSpatialPartitioning() {
+      bitField0_ = (bitField0_ & ~0x00000010);
+      enableSpatialPartitioning_ = false;
       onChanged();
       return this;
     }

@@ -85,4 +85,23 @@ public interface AllocatorSettingsOrBuilder extends
    * @return The fragmentationFraction.
    */
   double getFragmentationFraction();
+
+  /**
+   * <pre>
+   * Whether one fixed region is served from both ends. Absent unless it is asked for.
+   * </pre>
+   *
+   * <code>optional bool enable_spatial_partitioning = 5 [json_name = "enableSpatialPartitioning"];</code>
+   * @return Whether the enableSpatialPartitioning field is set.
+   */
+  boolean hasEnableSpatialPartitioning();
+  /**
+   * <pre>
+   * Whether one fixed region is served from both ends. Absent unless it is asked for.
+   * </pre>
+   *
+   * <code>optional bool enable_spatial_partitioning = 5 [json_name = "enableSpatialPartitioning"];</code>
+   * @return The enableSpatialPartitioning.
+   */
+  boolean getEnableSpatialPartitioning();
 }

@@ -33,6 +33,8 @@ private static final long serialVersionUID = 0L;
   }
   private Holder() {
     opName_ = "";
+    shape_ = "";
+    dataType_ = "";
   }
 
   public static final com.google.protobuf.Descriptors.Descriptor
@@ -194,6 +196,124 @@ private static final long serialVersionUID = 0L;
     }
   }
 
+  public static final int SHAPE_FIELD_NUMBER = 5;
+  @SuppressWarnings("serial")
+  private volatile java.lang.Object shape_ = "";
+  /**
+   * <pre>
+   * The tensor's shape, such as [32,784]. Only in a trace's usage.
+   * </pre>
+   *
+   * <code>optional string shape = 5 [json_name = "shape"];</code>
+   * @return Whether the shape field is set.
+   */
+  @java.lang.Override
+  public boolean hasShape() {
+    return ((bitField0_ & 0x00000010) != 0);
+  }
+  /**
+   * <pre>
+   * The tensor's shape, such as [32,784]. Only in a trace's usage.
+   * </pre>
+   *
+   * <code>optional string shape = 5 [json_name = "shape"];</code>
+   * @return The shape.
+   */
+  @java.lang.Override
+  public java.lang.String getShape() {
+    java.lang.Object ref = shape_;
+    if (ref instanceof java.lang.String) {
+      return (java.lang.String) ref;
+    } else {
+      com.google.protobuf.ByteString bs = 
+          (com.google.protobuf.ByteString) ref;
+      java.lang.String s = bs.toStringUtf8();
+      shape_ = s;
+      return s;
+    }
+  }
+  /**
+   * <pre>
+   * The tensor's shape, such as [32,784]. Only in a trace's usage.
+   * </pre>
+   *
+   * <code>optional string shape = 5 [json_name = "shape"];</code>
+   * @return The bytes for shape.
+   */
+  @java.lang.Override
+  public com.google.protobuf.ByteString
+      getShapeBytes() {
+    java.lang.Object ref = shape_;
+    if (ref instanceof java.lang.String) {
+      com.google.protobuf.ByteString b = 
+          com.google.protobuf.ByteString.copyFromUtf8(
+              (java.lang.String) ref);
+      shape_ = b;
+      return b;
+    } else {
+      return (com.google.protobuf.ByteString) ref;
+    }
+  }
+
+  public static final int DATA_TYPE_FIELD_NUMBER = 6;
+  @SuppressWarnings("serial")
+  private volatile java.lang.Object dataType_ = "";
+  /**
+   * <pre>
+   * The tensor's type, such as float32. Only in a trace's usage.
+   * </pre>
+   *
+   * <code>optional string data_type = 6 [json_name = "dataType"];</code>
+   * @return Whether the dataType field is set.
+   */
+  @java.lang.Override
+  public boolean hasDataType() {
+    return ((bitField0_ & 0x00000020) != 0);
+  }
+  /**
+   * <pre>
+   * The tensor's type, such as float32. Only in a trace's usage.
+   * </pre>
+   *
+   * <code>optional string data_type = 6 [json_name = "dataType"];</code>
+   * @return The dataType.
+   */
+  @java.lang.Override
+  public java.lang.String getDataType() {
+    java.lang.Object ref = dataType_;
+    if (ref instanceof java.lang.String) {
+      return (java.lang.String) ref;
+    } else {
+      com.google.protobuf.ByteString bs = 
+          (com.google.protobuf.ByteString) ref;
+      java.lang.String s = bs.toStringUtf8();
+      dataType_ = s;
+      return s;
+    }
+  }
+  /**
+   * <pre>
+   * The tensor's type, such as float32. Only in a trace's usage.
+   * </pre>
+   *
+   * <code>optional string data_type = 6 [json_name = "dataType"];</code>
+   * @return The bytes for dataType.
+   */
+  @java.lang.Override
+  public com.google.protobuf.ByteString
+      getDataTypeBytes() {
+    java.lang.Object ref = dataType_;
+    if (ref instanceof java.lang.String) {
+      com.google.protobuf.ByteString b = 
+          com.google.protobuf.ByteString.copyFromUtf8(
+              (java.lang.String) ref);
+      dataType_ = b;
+      return b;
+    } else {
+      return (com.google.protobuf.ByteString) ref;
+    }
+  }
+
   private byte memoizedIsInitialized = -1;
   @java.lang.Override
   public final boolean isInitialized() {
@@ -220,6 +340,12 @@ private static final long serialVersionUID = 0L;
     if (((bitField0_ & 0x00000008) != 0)) {
       com.google.protobuf.GeneratedMessage.writeString(output, 4, opName_);
     }
+    if (((bitField0_ & 0x00000010) != 0)) {
+      com.google.protobuf.GeneratedMessage.writeString(output, 5, shape_);
+    }
+    if (((bitField0_ & 0x00000020) != 0)) {
+      com.google.protobuf.GeneratedMessage.writeString(output, 6, dataType_);
+    }
     getUnknownFields().writeTo(output);
   }
   private int computeSerializedSize_0() {
@@ -238,6 +364,12 @@ private static final long serialVersionUID = 0L;
     }
     if (((bitField0_ & 0x00000008) != 0)) {
       size += com.google.protobuf.GeneratedMessage.computeStringSize(4, opName_);
+    }
+    if (((bitField0_ & 0x00000010) != 0)) {
+      size += com.google.protobuf.GeneratedMessage.computeStringSize(5, shape_);
+    }
+    if (((bitField0_ & 0x00000020) != 0)) {
+      size += com.google.protobuf.GeneratedMessage.computeStringSize(6, dataType_);
     }
     return size;
   }
@@ -283,6 +415,16 @@ private static final long serialVersionUID = 0L;
       if (!getOpName()
           .equals(other.getOpName())) return false;
     }
+    if (hasShape() != other.hasShape()) return false;
+    if (hasShape()) {
+      if (!getShape()
+          .equals(other.getShape())) return false;
+    }
+    if (hasDataType() != other.hasDataType()) return false;
+    if (hasDataType()) {
+      if (!getDataType()
+          .equals(other.getDataType())) return false;
+    }
     if (!getUnknownFields().equals(other.getUnknownFields())) return false;
     return true;
   }
@@ -312,6 +454,14 @@ private static final long serialVersionUID = 0L;
     if (hasOpName()) {
       hash = (37 * hash) + OP_NAME_FIELD_NUMBER;
       hash = (53 * hash) + getOpName().hashCode();
+    }
+    if (hasShape()) {
+      hash = (37 * hash) + SHAPE_FIELD_NUMBER;
+      hash = (53 * hash) + getShape().hashCode();
+    }
+    if (hasDataType()) {
+      hash = (37 * hash) + DATA_TYPE_FIELD_NUMBER;
+      hash = (53 * hash) + getDataType().hashCode();
     }
     hash = (29 * hash) + getUnknownFields().hashCode();
     memoizedHashCode = hash;
@@ -452,6 +602,8 @@ private static final long serialVersionUID = 0L;
       sizeBytes_ = 0L;
       requestedBytes_ = 0L;
       opName_ = "";
+      shape_ = "";
+      dataType_ = "";
       return this;
     }
 
@@ -502,6 +654,14 @@ private static final long serialVersionUID = 0L;
         result.opName_ = opName_;
         to_bitField0_ |= 0x00000008;
       }
+      if (((from_bitField0_ & 0x00000010) != 0)) {
+        result.shape_ = shape_;
+        to_bitField0_ |= 0x00000010;
+      }
+      if (((from_bitField0_ & 0x00000020) != 0)) {
+        result.dataType_ = dataType_;
+        to_bitField0_ |= 0x00000020;
+      }
       result.bitField0_ |= to_bitField0_;
     }
 
@@ -529,6 +689,16 @@ private static final long serialVersionUID = 0L;
       if (other.hasOpName()) {
         opName_ = other.opName_;
         bitField0_ |= 0x00000008;
+        onChanged();
+      }
+      if (other.hasShape()) {
+        shape_ = other.shape_;
+        bitField0_ |= 0x00000010;
+        onChanged();
+      }
+      if (other.hasDataType()) {
+        dataType_ = other.dataType_;
+        bitField0_ |= 0x00000020;
         onChanged();
       }
       this.mergeUnknownFields(other.getUnknownFields());
@@ -575,6 +745,16 @@ private static final long serialVersionUID = 0L;
               bitField0_ |= 0x00000008;
               break;
             } // case 34
+            case 42: {
+              shape_ = input.readStringRequireUtf8();
+              bitField0_ |= 0x00000010;
+              break;
+            } // case 42
+            case 50: {
+              dataType_ = input.readStringRequireUtf8();
+              bitField0_ |= 0x00000020;
+              break;
+            } // case 50
             default: {
               if (!super.parseUnknownField(input, extensionRegistry, tag)) {
                 done = true; // was an endgroup tag
@@ -859,6 +1039,212 @@ private static final long serialVersionUID = 0L;
       checkByteStringIsUtf8(value);
       opName_ = value;
       bitField0_ |= 0x00000008;
+      onChanged();
+      return this;
+    }
+
+    private java.lang.Object shape_ = "";
+    /**
+     * <pre>
+     * The tensor's shape, such as [32,784]. Only in a trace's usage.
+     * </pre>
+     *
+     * <code>optional string shape = 5 [json_name = "shape"];</code>
+     * @return Whether the shape field is set.
+     */
+    public boolean hasShape() {
+      return ((bitField0_ & 0x00000010) != 0);
+    }
+    /**
+     * <pre>
+     * The tensor's shape, such as [32,784]. Only in a trace's usage.
+     * </pre>
+     *
+     * <code>optional string shape = 5 [json_name = "shape"];</code>
+     * @return The shape.
+     */
+    public java.lang.String getShape() {
+      java.lang.Object ref = shape_;
+      if (!(ref instanceof java.lang.String)) {
+        com.google.protobuf.ByteString bs =
+            (com.google.protobuf.ByteString) ref;
+        java.lang.String s = bs.toStringUtf8();
+        shape_ = s;
+        return s;
+      } else {
+        return (java.lang.String) ref;
+      }
+    }
+    /**
+     * <pre>
+     * The tensor's shape, such as [32,784]. Only in a trace's usage.
+     * </pre>
+     *
+     * <code>optional string shape = 5 [json_name = "shape"];</code>
+     * @return The bytes for shape.
+     */
+    public com.google.protobuf.ByteString
+        getShapeBytes() {
+      java.lang.Object ref = shape_;
+      if (ref instanceof String) {
+        com.google.protobuf.ByteString b = 
+            com.google.protobuf.ByteString.copyFromUtf8(
+                (java.lang.String) ref);
+        shape_ = b;
+        return b;
+      } else {
+        return (com.google.protobuf.ByteString) ref;
+      }
+    }
+    /**
+     * <pre>
+     * The tensor's shape, such as [32,784]. Only in a trace's usage.
+     * </pre>
+     *
+     * <code>optional string shape = 5 [json_name = "shape"];</code>
+     * @param value The shape to set.
+     * @return This builder for chaining.
+     */
+    public Builder setShape(
+        java.lang.String value) {
+      java.util.Objects.requireNonNull(value);
+      shape_ = value;
+      bitField0_ |= 0x00000010;
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * The tensor's shape, such as [32,784]. Only in a trace's usage.
+     * </pre>
+     *
+     * <code>optional string shape = 5 [json_name = "shape"];</code>
+     * @return This builder for chaining.
+     */
+    public Builder clearShape() {
+      shape_ = getDefaultInstance().getShape();
+      bitField0_ = (bitField0_ & ~0x00000010);
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * The tensor's shape, such as [32,784]. Only in a trace's usage.
+     * </pre>
+     *
+     * <code>optional string shape = 5 [json_name = "shape"];</code>
+     * @param value The bytes for shape to set.
+     * @return This builder for chaining.
+     */
+    public Builder setShapeBytes(
+        com.google.protobuf.ByteString value) {
+      java.util.Objects.requireNonNull(value);
+      checkByteStringIsUtf8(value);
+      shape_ = value;
+      bitField0_ |= 0x00000010;
+      onChanged();
+      return this;
+    }
+
+    private java.lang.Object dataType_ = "";
+    /**
+     * <pre>
+     * The tensor's type, such as float32. Only in a trace's usage.
+     * </pre>
+     *
+     * <code>optional string data_type = 6 [json_name = "dataType"];</code>
+     * @return Whether the dataType field is set.
+     */
+    public boolean hasDataType() {
+      return ((bitField0_ & 0x00000020) != 0);
+    }
+    /**
+     * <pre>
+     * The tensor's type, such as float32. Only in a trace's usage.
+     * </pre>
+     *
+     * <code>optional string data_type = 6 [json_name = "dataType"];</code>
+     * @return The dataType.
+     */
+    public java.lang.String getDataType() {
+      java.lang.Object ref = dataType_;
+      if (!(ref instanceof java.lang.String)) {
+        com.google.protobuf.ByteString bs =
+            (com.google.protobuf.ByteString) ref;
+        java.lang.String s = bs.toStringUtf8();
+        dataType_ = s;
+        return s;
+      } else {
+        return (java.lang.String) ref;
+      }
+    }
+    /**
+     * <pre>
+     * The tensor's type, such as float32. Only in a trace's usage.
+     * </pre>
+     *
+     * <code>optional string data_type = 6 [json_name = "dataType"];</code>
+     * @return The bytes for dataType.
+     */
+    public com.google.protobuf.ByteString
+        getDataTypeBytes() {
+      java.lang.Object ref = dataType_;
+      if (ref instanceof String) {
+        com.google.protobuf.ByteString b = 
+            com.google.protobuf.ByteString.copyFromUtf8(
+                (java.lang.String) ref);
+        dataType_ = b;
+        return b;
+      } else {
+        return (com.google.protobuf.ByteString) ref;
+      }
+    }
+    /**
+     * <pre>
+     * The tensor's type, such as float32. Only in a trace's usage.
+     * </pre>
+     *
+     * <code>optional string data_type = 6 [json_name = "dataType"];</code>
+     * @param value The dataType to set.
+     * @return This builder for chaining.
+     */
+    public Builder setDataType(
+        java.lang.String value) {
+      java.util.Objects.requireNonNull(value);
+      dataType_ = value;
+      bitField0_ |= 0x00000020;
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * The tensor's type, such as float32. Only in a trace's usage.
+     * </pre>
+     *
+     * <code>optional string data_type = 6 [json_name = "dataType"];</code>
+     * @return This builder for chaining.
+     */
+    public Builder clearDataType() {
+      dataType_ = getDefaultInstance().getDataType();
+      bitField0_ = (bitField0_ & ~0x00000020);
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * The tensor's type, such as float32. Only in a trace's usage.
+     * </pre>
+     *
+     * <code>optional string data_type = 6 [json_name = "dataType"];</code>
+     * @param value The bytes for dataType to set.
+     * @return This builder for chaining.
+     */
+    public Builder setDataTypeBytes(
+        com.google.protobuf.ByteString value) {
+      java.util.Objects.requireNonNull(value);
+      checkByteStringIsUtf8(value);
+      dataType_ = value;
+      bitField0_ |= 0x00000020;
       onChanged();
       return this;
     }

@@ -95,4 +95,62 @@ public interface HolderOrBuilder extends
    */
   com.google.protobuf.ByteString
       getOpNameBytes();
+
+  /**
+   * <pre>
+   * The tensor's shape, such as [32,784]. Only in a trace's usage.
+   * </pre>
+   *
+   * <code>optional string shape = 5 [json_name = "shape"];</code>
+   * @return Whether the shape field is set.
+   */
+  boolean hasShape();
+  /**
+   * <pre>
+   * The tensor's shape, such as [32,784]. Only in a trace's usage.
+   * </pre>
+   *
+   * <code>optional string shape = 5 [json_name = "shape"];</code>
+   * @return The shape.
+   */
+  java.lang.String getShape();
+  /**
+   * <pre>
+   * The tensor's shape, such as [32,784]. Only in a trace's usage.
+   * </pre>
+   *
+   * <code>optional string shape = 5 [json_name = "shape"];</code>
+   * @return The bytes for shape.
+   */
+  com.google.protobuf.ByteString
+      getShapeBytes();
+
+  /**
+   * <pre>
+   * The tensor's type, such as float32. Only in a trace's usage.
+   * </pre>
+   *
+   * <code>optional string data_type = 6 [json_name = "dataType"];</code>
+   * @return Whether the dataType field is set.
+   */
+  boolean hasDataType();
+  /**
+   * <pre>
+   * The tensor's type, such as float32. Only in a trace's usage.
+   * </pre>
+   *
+   * <code>optional string data_type = 6 [json_name = "dataType"];</code>
+   * @return The dataType.
+   */
+  java.lang.String getDataType();
+  /**
+   * <pre>
+   * The tensor's type, such as float32. Only in a trace's usage.
+   * </pre>
+   *
+   * <code>optional string data_type = 6 [json_name = "dataType"];</code>
+   * @return The bytes for dataType.
+   */
+  com.google.protobuf.ByteString
+      getDataTypeBytes();
 }

@@ -40,6 +40,15 @@ private static final long serialVersionUID = 0L;
     repeatedSizes_ = emptyList(bfckit.report.v1.RepeatedSize.class);
     sources_ =
         com.google.protobuf.LazyStringArrayList.emptyList();
+    findings_ = emptyList(bfckit.report.v1.Finding.class);
+    advice_ = emptyList(bfckit.report.v1.Advice.class);
+    futileRemedies_ = emptyList(bfckit.report.v1.Advice.class);
+    nextSteps_ = emptyList(bfckit.report.v1.Advice.class);
+    approximate_ =
+        com.google.protobuf.LazyStringArrayList.emptyList();
+    summary_ = "";
+    tensor_ = "";
+    peakBuffers_ = emptyList(bfckit.report.v1.PeakBuffer.class);
   }
 
   public static final com.google.protobuf.Descriptors.Descriptor
@@ -723,6 +732,615 @@ private static final long serialVersionUID = 0L;
     return sources_.getByteString(index);
   }
 
+  public static final int FINDINGS_FIELD_NUMBER = 19;
+  private com.google.protobuf.Internal.ProtobufList<bfckit.report.v1.Finding> findings_ =
+      emptyList(bfckit.report.v1.Finding.class);
+  /**
+   * <pre>
+   * What the evidence shows beyond the cause.
+   * </pre>
+   *
+   * <code>repeated .bfckit.report.v1.Finding findings = 19 [json_name = "findings"];</code>
+   */
+  @java.lang.Override
+  public java.util.List<bfckit.report.v1.Finding> getFindingsList() {
+    return findings_;
+  }
+  /**
+   * <pre>
+   * What the evidence shows beyond the cause.
+   * </pre>
+   *
+   * <code>repeated .bfckit.report.v1.Finding findings = 19 [json_name = "findings"];</code>
+   */
+  @java.lang.Override
+  public java.util.List<? extends bfckit.report.v1.FindingOrBuilder> 
+      getFindingsOrBuilderList() {
+    return findings_;
+  }
+  /**
+   * <pre>
+   * What the evidence shows beyond the cause.
+   * </pre>
+   *
+   * <code>repeated .bfckit.report.v1.Finding findings = 19 [json_name = "findings"];</code>
+   */
+  @java.lang.Override
+  public int getFindingsCount() {
+    return findings_.size();
+  }
+  /**
+   * <pre>
+   * What the evidence shows beyond the cause.
+   * </pre>
+   *
+   * <code>repeated .bfckit.report.v1.Finding findings = 19 [json_name = "findings"];</code>
+   */
+  @java.lang.Override
+  public bfckit.report.v1.Finding getFindings(int index) {
+    return findings_.get(index);
+  }
+  /**
+   * <pre>
+   * What the evidence shows beyond the cause.
+   * </pre>
+   *
+   * <code>repeated .bfckit.report.v1.Finding findings = 19 [json_name = "findings"];</code>
+   */
+  @java.lang.Override
+  public bfckit.report.v1.FindingOrBuilder getFindingsOrBuilder(
+      int index) {
+    return findings_.get(index);
+  }
+  private void writeFindingsField(
+      com.google.protobuf.CodedOutputStream output)
+      throws java.io.IOException {
+    for (int i = 0; i < findings_.size(); i++) {
+      bfckit.report.v1.Finding tmp = findings_.get(i);
+      output.writeUInt32NoTag(154);
+      output.writeUInt32NoTag(tmp.getSerializedSize());
+      tmp.writeTo(output);
+    }
+  }
+
+  public static final int ADVICE_FIELD_NUMBER = 20;
+  private com.google.protobuf.Internal.ProtobufList<bfckit.report.v1.Advice> advice_ =
+      emptyList(bfckit.report.v1.Advice.class);
+  /**
+   * <pre>
+   * What to change, best first.
+   * </pre>
+   *
+   * <code>repeated .bfckit.report.v1.Advice advice = 20 [json_name = "advice"];</code>
+   */
+  @java.lang.Override
+  public java.util.List<bfckit.report.v1.Advice> getAdviceList() {
+    return advice_;
+  }
+  /**
+   * <pre>
+   * What to change, best first.
+   * </pre>
+   *
+   * <code>repeated .bfckit.report.v1.Advice advice = 20 [json_name = "advice"];</code>
+   */
+  @java.lang.Override
+  public java.util.List<? extends bfckit.report.v1.AdviceOrBuilder> 
+      getAdviceOrBuilderList() {
+    return advice_;
+  }
+  /**
+   * <pre>
+   * What to change, best first.
+   * </pre>
+   *
+   * <code>repeated .bfckit.report.v1.Advice advice = 20 [json_name = "advice"];</code>
+   */
+  @java.lang.Override
+  public int getAdviceCount() {
+    return advice_.size();
+  }
+  /**
+   * <pre>
+   * What to change, best first.
+   * </pre>
+   *
+   * <code>repeated .bfckit.report.v1.Advice advice = 20 [json_name = "advice"];</code>
+   */
+  @java.lang.Override
+  public bfckit.report.v1.Advice getAdvice(int index) {
+    return advice_.get(index);
+  }
+  /**
+   * <pre>
+   * What to change, best first.
+   * </pre>
+   *
+   * <code>repeated .bfckit.report.v1.Advice advice = 20 [json_name = "advice"];</code>
+   */
+  @java.lang.Override
+  public bfckit.report.v1.AdviceOrBuilder getAdviceOrBuilder(
+      int index) {
+    return advice_.get(index);
+  }
+  private void writeAdviceField(
+      com.google.protobuf.CodedOutputStream output)
+      throws java.io.IOException {
+    for (int i = 0; i < advice_.size(); i++) {
+      bfckit.report.v1.Advice tmp = advice_.get(i);
+      output.writeUInt32NoTag(162);
+      output.writeUInt32NoTag(tmp.getSerializedSize());
+      tmp.writeTo(output);
+    }
+  }
+
+  public static final int FUTILE_REMEDIES_FIELD_NUMBER = 21;
+  private com.google.protobuf.Internal.ProtobufList<bfckit.report.v1.Advice> futileRemedies_ =
+      emptyList(bfckit.report.v1.Advice.class);
+  /**
+   * <pre>
+   * Popular remedies that would not help here. They have no line.
+   * </pre>
+   *
+   * <code>repeated .bfckit.report.v1.Advice futile_remedies = 21 [json_name = "futileRemedies"];</code>
+   */
+  @java.lang.Override
+  public java.util.List<bfckit.report.v1.Advice> getFutileRemediesList() {
+    return futileRemedies_;
+  }
+  /**
+   * <pre>
+   * Popular remedies that would not help here. They have no line.
+   * </pre>
+   *
+   * <code>repeated .bfckit.report.v1.Advice futile_remedies = 21 [json_name = "futileRemedies"];</code>
+   */
+  @java.lang.Override
+  public java.util.List<? extends bfckit.report.v1.AdviceOrBuilder> 
+      getFutileRemediesOrBuilderList() {
+    return futileRemedies_;
+  }
+  /**
+   * <pre>
+   * Popular remedies that would not help here. They have no line.
+   * </pre>
+   *
+   * <code>repeated .bfckit.report.v1.Advice futile_remedies = 21 [json_name = "futileRemedies"];</code>
+   */
+  @java.lang.Override
+  public int getFutileRemediesCount() {
+    return futileRemedies_.size();
+  }
+  /**
+   * <pre>
+   * Popular remedies that would not help here. They have no line.
+   * </pre>
+   *
+   * <code>repeated .bfckit.report.v1.Advice futile_remedies = 21 [json_name = "futileRemedies"];</code>
+   */
+  @java.lang.Override
+  public bfckit.report.v1.Advice getFutileRemedies(int index) {
+    return futileRemedies_.get(index);
+  }
+  /**
+   * <pre>
+   * Popular remedies that would not help here. They have no line.
+   * </pre>
+   *
+   * <code>repeated .bfckit.report.v1.Advice futile_remedies = 21 [json_name = "futileRemedies"];</code>
+   */
+  @java.lang.Override
+  public bfckit.report.v1.AdviceOrBuilder getFutileRemediesOrBuilder(
+      int index) {
+    return futileRemedies_.get(index);
+  }
+  private void writeFutileRemediesField(
+      com.google.protobuf.CodedOutputStream output)
+      throws java.io.IOException {
+    for (int i = 0; i < futileRemedies_.size(); i++) {
+      bfckit.report.v1.Advice tmp = futileRemedies_.get(i);
+      output.writeUInt32NoTag(170);
+      output.writeUInt32NoTag(tmp.getSerializedSize());
+      tmp.writeTo(output);
+    }
+  }
+
+  public static final int NEXT_STEPS_FIELD_NUMBER = 22;
+  private com.google.protobuf.Internal.ProtobufList<bfckit.report.v1.Advice> nextSteps_ =
+      emptyList(bfckit.report.v1.Advice.class);
+  /**
+   * <pre>
+   * How to get the evidence that is missing.
+   * </pre>
+   *
+   * <code>repeated .bfckit.report.v1.Advice next_steps = 22 [json_name = "nextSteps"];</code>
+   */
+  @java.lang.Override
+  public java.util.List<bfckit.report.v1.Advice> getNextStepsList() {
+    return nextSteps_;
+  }
+  /**
+   * <pre>
+   * How to get the evidence that is missing.
+   * </pre>
+   *
+   * <code>repeated .bfckit.report.v1.Advice next_steps = 22 [json_name = "nextSteps"];</code>
+   */
+  @java.lang.Override
+  public java.util.List<? extends bfckit.report.v1.AdviceOrBuilder> 
+      getNextStepsOrBuilderList() {
+    return nextSteps_;
+  }
+  /**
+   * <pre>
+   * How to get the evidence that is missing.
+   * </pre>
+   *
+   * <code>repeated .bfckit.report.v1.Advice next_steps = 22 [json_name = "nextSteps"];</code>
+   */
+  @java.lang.Override
+  public int getNextStepsCount() {
+    return nextSteps_.size();
+  }
+  /**
+   * <pre>
+   * How to get the evidence that is missing.
+   * </pre>
+   *
+   * <code>repeated .bfckit.report.v1.Advice next_steps = 22 [json_name = "nextSteps"];</code>
+   */
+  @java.lang.Override
+  public bfckit.report.v1.Advice getNextSteps(int index) {
+    return nextSteps_.get(index);
+  }
+  /**
+   * <pre>
+   * How to get the evidence that is missing.
+   * </pre>
+   *
+   * <code>repeated .bfckit.report.v1.Advice next_steps = 22 [json_name = "nextSteps"];</code>
+   */
+  @java.lang.Override
+  public bfckit.report.v1.AdviceOrBuilder getNextStepsOrBuilder(
+      int index) {
+    return nextSteps_.get(index);
+  }
+  private void writeNextStepsField(
+      com.google.protobuf.CodedOutputStream output)
+      throws java.io.IOException {
+    for (int i = 0; i < nextSteps_.size(); i++) {
+      bfckit.report.v1.Advice tmp = nextSteps_.get(i);
+      output.writeUInt32NoTag(178);
+      output.writeUInt32NoTag(tmp.getSerializedSize());
+      tmp.writeTo(output);
+    }
+  }
+
+  public static final int MISSED_BY_BYTES_FIELD_NUMBER = 23;
+  private long missedByBytes_ = 0L;
+  /**
+   * <pre>
+   * What the bytes in use and the request exceed the limit by; where they do not, what the request exceeds the
+   * largest hole by. For a request that is larger than the limit, the bytes in use are left out.
+   * </pre>
+   *
+   * <code>optional int64 missed_by_bytes = 23 [json_name = "missedByBytes"];</code>
+   * @return Whether the missedByBytes field is set.
+   */
+  @java.lang.Override
+  public boolean hasMissedByBytes() {
+    return ((bitField0_ & 0x00002000) != 0);
+  }
+  /**
+   * <pre>
+   * What the bytes in use and the request exceed the limit by; where they do not, what the request exceeds the
+   * largest hole by. For a request that is larger than the limit, the bytes in use are left out.
+   * </pre>
+   *
+   * <code>optional int64 missed_by_bytes = 23 [json_name = "missedByBytes"];</code>
+   * @return The missedByBytes.
+   */
+  @java.lang.Override
+  public long getMissedByBytes() {
+    return missedByBytes_;
+  }
+
+  public static final int APPROXIMATE_FIELD_NUMBER = 24;
+  @SuppressWarnings("serial")
+  private com.google.protobuf.LazyStringArrayList approximate_ =
+      com.google.protobuf.LazyStringArrayList.emptyList();
+  /**
+   * <pre>
+   * The names of the fields whose figures come from rounded sizes.
+   * </pre>
+   *
+   * <code>repeated string approximate = 24 [json_name = "approximate"];</code>
+   * @return A list containing the approximate.
+   */
+  public com.google.protobuf.ProtocolStringList
+      getApproximateList() {
+    return approximate_;
+  }
+  /**
+   * <pre>
+   * The names of the fields whose figures come from rounded sizes.
+   * </pre>
+   *
+   * <code>repeated string approximate = 24 [json_name = "approximate"];</code>
+   * @return The count of approximate.
+   */
+  public int getApproximateCount() {
+    return approximate_.size();
+  }
+  /**
+   * <pre>
+   * The names of the fields whose figures come from rounded sizes.
+   * </pre>
+   *
+   * <code>repeated string approximate = 24 [json_name = "approximate"];</code>
+   * @param index The index of the element to return.
+   * @return The approximate at the given index.
+   */
+  public java.lang.String getApproximate(int index) {
+    return approximate_.get(index);
+  }
+  /**
+   * <pre>
+   * The names of the fields whose figures come from rounded sizes.
+   * </pre>
+   *
+   * <code>repeated string approximate = 24 [json_name = "approximate"];</code>
+   * @param index The index of the value to return.
+   * @return The bytes of the approximate at the given index.
+   */
+  public com.google.protobuf.ByteString
+      getApproximateBytes(int index) {
+    return approximate_.getByteString(index);
+  }
+
+  public static final int SUMMARY_FIELD_NUMBER = 25;
+  @SuppressWarnings("serial")
+  private volatile java.lang.Object summary_ = "";
+  /**
+   * <pre>
+   * The cause with its figures, in words.
+   * </pre>
+   *
+   * <code>optional string summary = 25 [json_name = "summary"];</code>
+   * @return Whether the summary field is set.
+   */
+  @java.lang.Override
+  public boolean hasSummary() {
+    return ((bitField0_ & 0x00004000) != 0);
+  }
+  /**
+   * <pre>
+   * The cause with its figures, in words.
+   * </pre>
+   *
+   * <code>optional string summary = 25 [json_name = "summary"];</code>
+   * @return The summary.
+   */
+  @java.lang.Override
+  public java.lang.String getSummary() {
+    java.lang.Object ref = summary_;
+    if (ref instanceof java.lang.String) {
+      return (java.lang.String) ref;
+    } else {
+      com.google.protobuf.ByteString bs = 
+          (com.google.protobuf.ByteString) ref;
+      java.lang.String s = bs.toStringUtf8();
+      summary_ = s;
+      return s;
+    }
+  }
+  /**
+   * <pre>
+   * The cause with its figures, in words.
+   * </pre>
+   *
+   * <code>optional string summary = 25 [json_name = "summary"];</code>
+   * @return The bytes for summary.
+   */
+  @java.lang.Override
+  public com.google.protobuf.ByteString
+      getSummaryBytes() {
+    java.lang.Object ref = summary_;
+    if (ref instanceof java.lang.String) {
+      com.google.protobuf.ByteString b = 
+          com.google.protobuf.ByteString.copyFromUtf8(
+              (java.lang.String) ref);
+      summary_ = b;
+      return b;
+    } else {
+      return (com.google.protobuf.ByteString) ref;
+    }
+  }
+
+  public static final int TENSOR_FIELD_NUMBER = 26;
+  @SuppressWarnings("serial")
+  private volatile java.lang.Object tensor_ = "";
+  /**
+   * <pre>
+   * The type and shape of the tensor that was asked for, such as float[32,784].
+   * </pre>
+   *
+   * <code>optional string tensor = 26 [json_name = "tensor"];</code>
+   * @return Whether the tensor field is set.
+   */
+  @java.lang.Override
+  public boolean hasTensor() {
+    return ((bitField0_ & 0x00008000) != 0);
+  }
+  /**
+   * <pre>
+   * The type and shape of the tensor that was asked for, such as float[32,784].
+   * </pre>
+   *
+   * <code>optional string tensor = 26 [json_name = "tensor"];</code>
+   * @return The tensor.
+   */
+  @java.lang.Override
+  public java.lang.String getTensor() {
+    java.lang.Object ref = tensor_;
+    if (ref instanceof java.lang.String) {
+      return (java.lang.String) ref;
+    } else {
+      com.google.protobuf.ByteString bs = 
+          (com.google.protobuf.ByteString) ref;
+      java.lang.String s = bs.toStringUtf8();
+      tensor_ = s;
+      return s;
+    }
+  }
+  /**
+   * <pre>
+   * The type and shape of the tensor that was asked for, such as float[32,784].
+   * </pre>
+   *
+   * <code>optional string tensor = 26 [json_name = "tensor"];</code>
+   * @return The bytes for tensor.
+   */
+  @java.lang.Override
+  public com.google.protobuf.ByteString
+      getTensorBytes() {
+    java.lang.Object ref = tensor_;
+    if (ref instanceof java.lang.String) {
+      com.google.protobuf.ByteString b = 
+          com.google.protobuf.ByteString.copyFromUtf8(
+              (java.lang.String) ref);
+      tensor_ = b;
+      return b;
+    } else {
+      return (com.google.protobuf.ByteString) ref;
+    }
+  }
+
+  public static final int LINE_FIELD_NUMBER = 27;
+  private long line_ = 0L;
+  /**
+   * <pre>
+   * Where the incident first appears in the first of its sources, from 1.
+   * </pre>
+   *
+   * <code>optional int64 line = 27 [json_name = "line"];</code>
+   * @return Whether the line field is set.
+   */
+  @java.lang.Override
+  public boolean hasLine() {
+    return ((bitField0_ & 0x00010000) != 0);
+  }
+  /**
+   * <pre>
+   * Where the incident first appears in the first of its sources, from 1.
+   * </pre>
+   *
+   * <code>optional int64 line = 27 [json_name = "line"];</code>
+   * @return The line.
+   */
+  @java.lang.Override
+  public long getLine() {
+    return line_;
+  }
+
+  public static final int RUN_FIELD_NUMBER = 28;
+  private long run_ = 0L;
+  /**
+   * <pre>
+   * Which of the runs in its log it belongs to, from 0.
+   * </pre>
+   *
+   * <code>optional int64 run = 28 [json_name = "run"];</code>
+   * @return Whether the run field is set.
+   */
+  @java.lang.Override
+  public boolean hasRun() {
+    return ((bitField0_ & 0x00020000) != 0);
+  }
+  /**
+   * <pre>
+   * Which of the runs in its log it belongs to, from 0.
+   * </pre>
+   *
+   * <code>optional int64 run = 28 [json_name = "run"];</code>
+   * @return The run.
+   */
+  @java.lang.Override
+  public long getRun() {
+    return run_;
+  }
+
+  public static final int PEAK_BUFFERS_FIELD_NUMBER = 29;
+  private com.google.protobuf.Internal.ProtobufList<bfckit.report.v1.PeakBuffer> peakBuffers_ =
+      emptyList(bfckit.report.v1.PeakBuffer.class);
+  /**
+   * <pre>
+   * The largest buffers at the peak of the XLA executable that failed. They describe no pool.
+   * </pre>
+   *
+   * <code>repeated .bfckit.report.v1.PeakBuffer peak_buffers = 29 [json_name = "peakBuffers"];</code>
+   */
+  @java.lang.Override
+  public java.util.List<bfckit.report.v1.PeakBuffer> getPeakBuffersList() {
+    return peakBuffers_;
+  }
+  /**
+   * <pre>
+   * The largest buffers at the peak of the XLA executable that failed. They describe no pool.
+   * </pre>
+   *
+   * <code>repeated .bfckit.report.v1.PeakBuffer peak_buffers = 29 [json_name = "peakBuffers"];</code>
+   */
+  @java.lang.Override
+  public java.util.List<? extends bfckit.report.v1.PeakBufferOrBuilder> 
+      getPeakBuffersOrBuilderList() {
+    return peakBuffers_;
+  }
+  /**
+   * <pre>
+   * The largest buffers at the peak of the XLA executable that failed. They describe no pool.
+   * </pre>
+   *
+   * <code>repeated .bfckit.report.v1.PeakBuffer peak_buffers = 29 [json_name = "peakBuffers"];</code>
+   */
+  @java.lang.Override
+  public int getPeakBuffersCount() {
+    return peakBuffers_.size();
+  }
+  /**
+   * <pre>
+   * The largest buffers at the peak of the XLA executable that failed. They describe no pool.
+   * </pre>
+   *
+   * <code>repeated .bfckit.report.v1.PeakBuffer peak_buffers = 29 [json_name = "peakBuffers"];</code>
+   */
+  @java.lang.Override
+  public bfckit.report.v1.PeakBuffer getPeakBuffers(int index) {
+    return peakBuffers_.get(index);
+  }
+  /**
+   * <pre>
+   * The largest buffers at the peak of the XLA executable that failed. They describe no pool.
+   * </pre>
+   *
+   * <code>repeated .bfckit.report.v1.PeakBuffer peak_buffers = 29 [json_name = "peakBuffers"];</code>
+   */
+  @java.lang.Override
+  public bfckit.report.v1.PeakBufferOrBuilder getPeakBuffersOrBuilder(
+      int index) {
+    return peakBuffers_.get(index);
+  }
+  private void writePeakBuffersField(
+      com.google.protobuf.CodedOutputStream output)
+      throws java.io.IOException {
+    for (int i = 0; i < peakBuffers_.size(); i++) {
+      bfckit.report.v1.PeakBuffer tmp = peakBuffers_.get(i);
+      output.writeUInt32NoTag(234);
+      output.writeUInt32NoTag(tmp.getSerializedSize());
+      tmp.writeTo(output);
+    }
+  }
+
   private byte memoizedIsInitialized = -1;
   @java.lang.Override
   public final boolean isInitialized() {
@@ -787,6 +1405,29 @@ private static final long serialVersionUID = 0L;
     for (int i = 0; i < sources_.size(); i++) {
       com.google.protobuf.GeneratedMessage.writeString(output, 18, sources_.getRaw(i));
     }
+    writeFindingsField(output);
+    writeAdviceField(output);
+    writeFutileRemediesField(output);
+    writeNextStepsField(output);
+    if (((bitField0_ & 0x00002000) != 0)) {
+      output.writeInt64(23, missedByBytes_);
+    }
+    for (int i = 0; i < approximate_.size(); i++) {
+      com.google.protobuf.GeneratedMessage.writeString(output, 24, approximate_.getRaw(i));
+    }
+    if (((bitField0_ & 0x00004000) != 0)) {
+      com.google.protobuf.GeneratedMessage.writeString(output, 25, summary_);
+    }
+    if (((bitField0_ & 0x00008000) != 0)) {
+      com.google.protobuf.GeneratedMessage.writeString(output, 26, tensor_);
+    }
+    if (((bitField0_ & 0x00010000) != 0)) {
+      output.writeInt64(27, line_);
+    }
+    if (((bitField0_ & 0x00020000) != 0)) {
+      output.writeInt64(28, run_);
+    }
+    writePeakBuffersField(output);
     getUnknownFields().writeTo(output);
   }
   private int computeSerializedSize_0() {
@@ -875,6 +1516,77 @@ private static final long serialVersionUID = 0L;
       size += dataSize;
       size += 2 * getSourcesList().size();
     }
+
+        {
+          final int count = findings_.size();
+          for (int i = 0; i < count; i++) {
+            size += com.google.protobuf.CodedOutputStream
+              .computeMessageSizeNoTag(findings_.get(i));
+          }
+          size += 2 * count;
+        }
+
+        {
+          final int count = advice_.size();
+          for (int i = 0; i < count; i++) {
+            size += com.google.protobuf.CodedOutputStream
+              .computeMessageSizeNoTag(advice_.get(i));
+          }
+          size += 2 * count;
+        }
+
+        {
+          final int count = futileRemedies_.size();
+          for (int i = 0; i < count; i++) {
+            size += com.google.protobuf.CodedOutputStream
+              .computeMessageSizeNoTag(futileRemedies_.get(i));
+          }
+          size += 2 * count;
+        }
+
+        {
+          final int count = nextSteps_.size();
+          for (int i = 0; i < count; i++) {
+            size += com.google.protobuf.CodedOutputStream
+              .computeMessageSizeNoTag(nextSteps_.get(i));
+          }
+          size += 2 * count;
+        }
+    if (((bitField0_ & 0x00002000) != 0)) {
+      size += com.google.protobuf.CodedOutputStream
+        .computeInt64Size(23, missedByBytes_);
+    }
+    {
+      int dataSize = 0;
+      for (int i = 0; i < approximate_.size(); i++) {
+        dataSize += computeStringSizeNoTag(approximate_.getRaw(i));
+      }
+      size += dataSize;
+      size += 2 * getApproximateList().size();
+    }
+    if (((bitField0_ & 0x00004000) != 0)) {
+      size += com.google.protobuf.GeneratedMessage.computeStringSize(25, summary_);
+    }
+    if (((bitField0_ & 0x00008000) != 0)) {
+      size += com.google.protobuf.GeneratedMessage.computeStringSize(26, tensor_);
+    }
+    if (((bitField0_ & 0x00010000) != 0)) {
+      size += com.google.protobuf.CodedOutputStream
+        .computeInt64Size(27, line_);
+    }
+    if (((bitField0_ & 0x00020000) != 0)) {
+      size += com.google.protobuf.CodedOutputStream
+        .computeInt64Size(28, run_);
+    }
+
+        {
+          final int count = peakBuffers_.size();
+          for (int i = 0; i < count; i++) {
+            size += com.google.protobuf.CodedOutputStream
+              .computeMessageSizeNoTag(peakBuffers_.get(i));
+          }
+          size += 2 * count;
+        }
     return size;
   }
   @java.lang.Override
@@ -972,6 +1684,43 @@ private static final long serialVersionUID = 0L;
         .equals(other.getRepeatedSizesList())) return false;
     if (!getSourcesList()
         .equals(other.getSourcesList())) return false;
+    if (!getFindingsList()
+        .equals(other.getFindingsList())) return false;
+    if (!getAdviceList()
+        .equals(other.getAdviceList())) return false;
+    if (!getFutileRemediesList()
+        .equals(other.getFutileRemediesList())) return false;
+    if (!getNextStepsList()
+        .equals(other.getNextStepsList())) return false;
+    if (hasMissedByBytes() != other.hasMissedByBytes()) return false;
+    if (hasMissedByBytes()) {
+      if (getMissedByBytes()
+          != other.getMissedByBytes()) return false;
+    }
+    if (!getApproximateList()
+        .equals(other.getApproximateList())) return false;
+    if (hasSummary() != other.hasSummary()) return false;
+    if (hasSummary()) {
+      if (!getSummary()
+          .equals(other.getSummary())) return false;
+    }
+    if (hasTensor() != other.hasTensor()) return false;
+    if (hasTensor()) {
+      if (!getTensor()
+          .equals(other.getTensor())) return false;
+    }
+    if (hasLine() != other.hasLine()) return false;
+    if (hasLine()) {
+      if (getLine()
+          != other.getLine()) return false;
+    }
+    if (hasRun() != other.hasRun()) return false;
+    if (hasRun()) {
+      if (getRun()
+          != other.getRun()) return false;
+    }
+    if (!getPeakBuffersList()
+        .equals(other.getPeakBuffersList())) return false;
     if (!getUnknownFields().equals(other.getUnknownFields())) return false;
     return true;
   }
@@ -1061,6 +1810,53 @@ private static final long serialVersionUID = 0L;
     if (getSourcesCount() > 0) {
       hash = (37 * hash) + SOURCES_FIELD_NUMBER;
       hash = (53 * hash) + getSourcesList().hashCode();
+    }
+    if (getFindingsCount() > 0) {
+      hash = (37 * hash) + FINDINGS_FIELD_NUMBER;
+      hash = (53 * hash) + getFindingsList().hashCode();
+    }
+    if (getAdviceCount() > 0) {
+      hash = (37 * hash) + ADVICE_FIELD_NUMBER;
+      hash = (53 * hash) + getAdviceList().hashCode();
+    }
+    if (getFutileRemediesCount() > 0) {
+      hash = (37 * hash) + FUTILE_REMEDIES_FIELD_NUMBER;
+      hash = (53 * hash) + getFutileRemediesList().hashCode();
+    }
+    if (getNextStepsCount() > 0) {
+      hash = (37 * hash) + NEXT_STEPS_FIELD_NUMBER;
+      hash = (53 * hash) + getNextStepsList().hashCode();
+    }
+    if (hasMissedByBytes()) {
+      hash = (37 * hash) + MISSED_BY_BYTES_FIELD_NUMBER;
+      hash = (53 * hash) + com.google.protobuf.Internal.hashLong(
+          getMissedByBytes());
+    }
+    if (getApproximateCount() > 0) {
+      hash = (37 * hash) + APPROXIMATE_FIELD_NUMBER;
+      hash = (53 * hash) + getApproximateList().hashCode();
+    }
+    if (hasSummary()) {
+      hash = (37 * hash) + SUMMARY_FIELD_NUMBER;
+      hash = (53 * hash) + getSummary().hashCode();
+    }
+    if (hasTensor()) {
+      hash = (37 * hash) + TENSOR_FIELD_NUMBER;
+      hash = (53 * hash) + getTensor().hashCode();
+    }
+    if (hasLine()) {
+      hash = (37 * hash) + LINE_FIELD_NUMBER;
+      hash = (53 * hash) + com.google.protobuf.Internal.hashLong(
+          getLine());
+    }
+    if (hasRun()) {
+      hash = (37 * hash) + RUN_FIELD_NUMBER;
+      hash = (53 * hash) + com.google.protobuf.Internal.hashLong(
+          getRun());
+    }
+    if (getPeakBuffersCount() > 0) {
+      hash = (37 * hash) + PEAK_BUFFERS_FIELD_NUMBER;
+      hash = (53 * hash) + getPeakBuffersList().hashCode();
     }
     hash = (29 * hash) + getUnknownFields().hashCode();
     memoizedHashCode = hash;
@@ -1218,16 +2014,58 @@ private static final long serialVersionUID = 0L;
         holders_ = null;
         holdersBuilder_.clear();
       }
-      bitField0_ = (bitField0_ & ~0x00008000);;
+      bitField0_ = (bitField0_ & ~0x00100000);;
       if (repeatedSizesBuilder_ == null) {
         repeatedSizes_ = emptyList(bfckit.report.v1.RepeatedSize.class);
       } else {
         repeatedSizes_ = null;
         repeatedSizesBuilder_.clear();
       }
-      bitField0_ = (bitField0_ & ~0x00010000);;
+      bitField0_ = (bitField0_ & ~0x00200000);;
       sources_ =
           com.google.protobuf.LazyStringArrayList.emptyList();
+      if (findingsBuilder_ == null) {
+        findings_ = emptyList(bfckit.report.v1.Finding.class);
+      } else {
+        findings_ = null;
+        findingsBuilder_.clear();
+      }
+      bitField0_ = (bitField0_ & ~0x00800000);;
+      if (adviceBuilder_ == null) {
+        advice_ = emptyList(bfckit.report.v1.Advice.class);
+      } else {
+        advice_ = null;
+        adviceBuilder_.clear();
+      }
+      bitField0_ = (bitField0_ & ~0x01000000);;
+      if (futileRemediesBuilder_ == null) {
+        futileRemedies_ = emptyList(bfckit.report.v1.Advice.class);
+      } else {
+        futileRemedies_ = null;
+        futileRemediesBuilder_.clear();
+      }
+      bitField0_ = (bitField0_ & ~0x02000000);;
+      if (nextStepsBuilder_ == null) {
+        nextSteps_ = emptyList(bfckit.report.v1.Advice.class);
+      } else {
+        nextSteps_ = null;
+        nextStepsBuilder_.clear();
+      }
+      bitField0_ = (bitField0_ & ~0x04000000);;
+      missedByBytes_ = 0L;
+      approximate_ =
+          com.google.protobuf.LazyStringArrayList.emptyList();
+      summary_ = "";
+      tensor_ = "";
+      line_ = 0L;
+      run_ = 0L;
+      if (peakBuffersBuilder_ == null) {
+        peakBuffers_ = emptyList(bfckit.report.v1.PeakBuffer.class);
+      } else {
+        peakBuffers_ = null;
+        peakBuffersBuilder_.clear();
+      }
+      bitField0_ = (bitField0_ & ~0x10000000);;
       return this;
     }
 
@@ -1315,14 +2153,34 @@ private static final long serialVersionUID = 0L;
         to_bitField0_ |= 0x00001000;
       }
       if (((from_bitField0_ & 0x00002000) != 0)) {
+        result.missedByBytes_ = missedByBytes_;
+        to_bitField0_ |= 0x00002000;
+      }
+      if (((from_bitField0_ & 0x00004000) != 0)) {
+        result.summary_ = summary_;
+        to_bitField0_ |= 0x00004000;
+      }
+      if (((from_bitField0_ & 0x00008000) != 0)) {
+        result.tensor_ = tensor_;
+        to_bitField0_ |= 0x00008000;
+      }
+      if (((from_bitField0_ & 0x00010000) != 0)) {
+        result.line_ = line_;
+        to_bitField0_ |= 0x00010000;
+      }
+      if (((from_bitField0_ & 0x00020000) != 0)) {
+        result.run_ = run_;
+        to_bitField0_ |= 0x00020000;
+      }
+      if (((from_bitField0_ & 0x00040000) != 0)) {
         result.outcome_ = outcome_;
         ;
       }
-      if (((from_bitField0_ & 0x00004000) != 0)) {
+      if (((from_bitField0_ & 0x00080000) != 0)) {
         result.cause_ = cause_;
         ;
       }
-      if (((from_bitField0_ & 0x00008000) != 0)) {
+      if (((from_bitField0_ & 0x00100000) != 0)) {
       if (holdersBuilder_ == null) {
         holders_.makeImmutable();
         result.holders_ = holders_;
@@ -1330,7 +2188,7 @@ private static final long serialVersionUID = 0L;
         result.holders_ = holdersBuilder_.buildProtobufList();
       }
       }
-      if (((from_bitField0_ & 0x00010000) != 0)) {
+      if (((from_bitField0_ & 0x00200000) != 0)) {
       if (repeatedSizesBuilder_ == null) {
         repeatedSizes_.makeImmutable();
         result.repeatedSizes_ = repeatedSizes_;
@@ -1338,9 +2196,53 @@ private static final long serialVersionUID = 0L;
         result.repeatedSizes_ = repeatedSizesBuilder_.buildProtobufList();
       }
       }
-      if (((from_bitField0_ & 0x00020000) != 0)) {
+      if (((from_bitField0_ & 0x00400000) != 0)) {
         sources_.makeImmutable();
         result.sources_ = sources_;
+      }
+      if (((from_bitField0_ & 0x00800000) != 0)) {
+      if (findingsBuilder_ == null) {
+        findings_.makeImmutable();
+        result.findings_ = findings_;
+      } else {
+        result.findings_ = findingsBuilder_.buildProtobufList();
+      }
+      }
+      if (((from_bitField0_ & 0x01000000) != 0)) {
+      if (adviceBuilder_ == null) {
+        advice_.makeImmutable();
+        result.advice_ = advice_;
+      } else {
+        result.advice_ = adviceBuilder_.buildProtobufList();
+      }
+      }
+      if (((from_bitField0_ & 0x02000000) != 0)) {
+      if (futileRemediesBuilder_ == null) {
+        futileRemedies_.makeImmutable();
+        result.futileRemedies_ = futileRemedies_;
+      } else {
+        result.futileRemedies_ = futileRemediesBuilder_.buildProtobufList();
+      }
+      }
+      if (((from_bitField0_ & 0x04000000) != 0)) {
+      if (nextStepsBuilder_ == null) {
+        nextSteps_.makeImmutable();
+        result.nextSteps_ = nextSteps_;
+      } else {
+        result.nextSteps_ = nextStepsBuilder_.buildProtobufList();
+      }
+      }
+      if (((from_bitField0_ & 0x08000000) != 0)) {
+        approximate_.makeImmutable();
+        result.approximate_ = approximate_;
+      }
+      if (((from_bitField0_ & 0x10000000) != 0)) {
+      if (peakBuffersBuilder_ == null) {
+        peakBuffers_.makeImmutable();
+        result.peakBuffers_ = peakBuffers_;
+      } else {
+        result.peakBuffers_ = peakBuffersBuilder_.buildProtobufList();
+      }
       }
       result.bitField0_ |= to_bitField0_;
     }
@@ -1410,7 +2312,7 @@ private static final long serialVersionUID = 0L;
         if (!other.holders_.isEmpty()) {
           if (holders_.isEmpty()) {
             holders_ = other.holders_;
-            bitField0_ |= 0x00008000;
+            bitField0_ |= 0x00100000;
           } else {
             ensureHoldersIsMutable();
             holders_.addAll(other.holders_);
@@ -1423,13 +2325,13 @@ private static final long serialVersionUID = 0L;
             holdersBuilder_.dispose();
             holdersBuilder_ = null;
             holders_ = other.holders_;
-            bitField0_ |= 0x00008000;
+            bitField0_ |= 0x00100000;
             holdersBuilder_ = 
               com.google.protobuf.GeneratedMessage.alwaysUseFieldBuilders ?
                  internalGetHoldersFieldBuilder() : null;
           } else {
             holdersBuilder_.addAllMessages(other.holders_);
-            bitField0_ |= 0x00008000;
+            bitField0_ |= 0x00100000;
           }
           onChanged();
         }
@@ -1438,7 +2340,7 @@ private static final long serialVersionUID = 0L;
         if (!other.repeatedSizes_.isEmpty()) {
           if (repeatedSizes_.isEmpty()) {
             repeatedSizes_ = other.repeatedSizes_;
-            bitField0_ |= 0x00010000;
+            bitField0_ |= 0x00200000;
           } else {
             ensureRepeatedSizesIsMutable();
             repeatedSizes_.addAll(other.repeatedSizes_);
@@ -1451,13 +2353,13 @@ private static final long serialVersionUID = 0L;
             repeatedSizesBuilder_.dispose();
             repeatedSizesBuilder_ = null;
             repeatedSizes_ = other.repeatedSizes_;
-            bitField0_ |= 0x00010000;
+            bitField0_ |= 0x00200000;
             repeatedSizesBuilder_ = 
               com.google.protobuf.GeneratedMessage.alwaysUseFieldBuilders ?
                  internalGetRepeatedSizesFieldBuilder() : null;
           } else {
             repeatedSizesBuilder_.addAllMessages(other.repeatedSizes_);
-            bitField0_ |= 0x00010000;
+            bitField0_ |= 0x00200000;
           }
           onChanged();
         }
@@ -1465,12 +2367,181 @@ private static final long serialVersionUID = 0L;
       if (!other.sources_.isEmpty()) {
         if (sources_.isEmpty()) {
           sources_ = other.sources_;
-          bitField0_ |= 0x00020000;
+          bitField0_ |= 0x00400000;
         } else {
           ensureSourcesIsMutable();
           sources_.addAll(other.sources_);
         }
         onChanged();
+      }
+      if (findingsBuilder_ == null) {
+        if (!other.findings_.isEmpty()) {
+          if (findings_.isEmpty()) {
+            findings_ = other.findings_;
+            bitField0_ |= 0x00800000;
+          } else {
+            ensureFindingsIsMutable();
+            findings_.addAll(other.findings_);
+          }
+          onChanged();
+        }
+      } else {
+        if (!other.findings_.isEmpty()) {
+          if (findingsBuilder_.isEmpty()) {
+            findingsBuilder_.dispose();
+            findingsBuilder_ = null;
+            findings_ = other.findings_;
+            bitField0_ |= 0x00800000;
+            findingsBuilder_ = 
+              com.google.protobuf.GeneratedMessage.alwaysUseFieldBuilders ?
+                 internalGetFindingsFieldBuilder() : null;
+          } else {
+            findingsBuilder_.addAllMessages(other.findings_);
+            bitField0_ |= 0x00800000;
+          }
+          onChanged();
+        }
+      }
+      if (adviceBuilder_ == null) {
+        if (!other.advice_.isEmpty()) {
+          if (advice_.isEmpty()) {
+            advice_ = other.advice_;
+            bitField0_ |= 0x01000000;
+          } else {
+            ensureAdviceIsMutable();
+            advice_.addAll(other.advice_);
+          }
+          onChanged();
+        }
+      } else {
+        if (!other.advice_.isEmpty()) {
+          if (adviceBuilder_.isEmpty()) {
+            adviceBuilder_.dispose();
+            adviceBuilder_ = null;
+            advice_ = other.advice_;
+            bitField0_ |= 0x01000000;
+            adviceBuilder_ = 
+              com.google.protobuf.GeneratedMessage.alwaysUseFieldBuilders ?
+                 internalGetAdviceFieldBuilder() : null;
+          } else {
+            adviceBuilder_.addAllMessages(other.advice_);
+            bitField0_ |= 0x01000000;
+          }
+          onChanged();
+        }
+      }
+      if (futileRemediesBuilder_ == null) {
+        if (!other.futileRemedies_.isEmpty()) {
+          if (futileRemedies_.isEmpty()) {
+            futileRemedies_ = other.futileRemedies_;
+            bitField0_ |= 0x02000000;
+          } else {
+            ensureFutileRemediesIsMutable();
+            futileRemedies_.addAll(other.futileRemedies_);
+          }
+          onChanged();
+        }
+      } else {
+        if (!other.futileRemedies_.isEmpty()) {
+          if (futileRemediesBuilder_.isEmpty()) {
+            futileRemediesBuilder_.dispose();
+            futileRemediesBuilder_ = null;
+            futileRemedies_ = other.futileRemedies_;
+            bitField0_ |= 0x02000000;
+            futileRemediesBuilder_ = 
+              com.google.protobuf.GeneratedMessage.alwaysUseFieldBuilders ?
+                 internalGetFutileRemediesFieldBuilder() : null;
+          } else {
+            futileRemediesBuilder_.addAllMessages(other.futileRemedies_);
+            bitField0_ |= 0x02000000;
+          }
+          onChanged();
+        }
+      }
+      if (nextStepsBuilder_ == null) {
+        if (!other.nextSteps_.isEmpty()) {
+          if (nextSteps_.isEmpty()) {
+            nextSteps_ = other.nextSteps_;
+            bitField0_ |= 0x04000000;
+          } else {
+            ensureNextStepsIsMutable();
+            nextSteps_.addAll(other.nextSteps_);
+          }
+          onChanged();
+        }
+      } else {
+        if (!other.nextSteps_.isEmpty()) {
+          if (nextStepsBuilder_.isEmpty()) {
+            nextStepsBuilder_.dispose();
+            nextStepsBuilder_ = null;
+            nextSteps_ = other.nextSteps_;
+            bitField0_ |= 0x04000000;
+            nextStepsBuilder_ = 
+              com.google.protobuf.GeneratedMessage.alwaysUseFieldBuilders ?
+                 internalGetNextStepsFieldBuilder() : null;
+          } else {
+            nextStepsBuilder_.addAllMessages(other.nextSteps_);
+            bitField0_ |= 0x04000000;
+          }
+          onChanged();
+        }
+      }
+      if (other.hasMissedByBytes()) {
+        setMissedByBytes(other.getMissedByBytes());
+      }
+      if (!other.approximate_.isEmpty()) {
+        if (approximate_.isEmpty()) {
+          approximate_ = other.approximate_;
+          bitField0_ |= 0x08000000;
+        } else {
+          ensureApproximateIsMutable();
+          approximate_.addAll(other.approximate_);
+        }
+        onChanged();
+      }
+      if (other.hasSummary()) {
+        summary_ = other.summary_;
+        bitField0_ |= 0x00004000;
+        onChanged();
+      }
+      if (other.hasTensor()) {
+        tensor_ = other.tensor_;
+        bitField0_ |= 0x00008000;
+        onChanged();
+      }
+      if (other.hasLine()) {
+        setLine(other.getLine());
+      }
+      if (other.hasRun()) {
+        setRun(other.getRun());
+      }
+      if (peakBuffersBuilder_ == null) {
+        if (!other.peakBuffers_.isEmpty()) {
+          if (peakBuffers_.isEmpty()) {
+            peakBuffers_ = other.peakBuffers_;
+            bitField0_ |= 0x10000000;
+          } else {
+            ensurePeakBuffersIsMutable();
+            peakBuffers_.addAll(other.peakBuffers_);
+          }
+          onChanged();
+        }
+      } else {
+        if (!other.peakBuffers_.isEmpty()) {
+          if (peakBuffersBuilder_.isEmpty()) {
+            peakBuffersBuilder_.dispose();
+            peakBuffersBuilder_ = null;
+            peakBuffers_ = other.peakBuffers_;
+            bitField0_ |= 0x10000000;
+            peakBuffersBuilder_ = 
+              com.google.protobuf.GeneratedMessage.alwaysUseFieldBuilders ?
+                 internalGetPeakBuffersFieldBuilder() : null;
+          } else {
+            peakBuffersBuilder_.addAllMessages(other.peakBuffers_);
+            bitField0_ |= 0x10000000;
+          }
+          onChanged();
+        }
       }
       this.mergeUnknownFields(other.getUnknownFields());
       onChanged();
@@ -1503,12 +2574,12 @@ private static final long serialVersionUID = 0L;
             } // case 10
             case 16: {
               outcome_ = input.readEnum();
-              bitField0_ |= 0x00002000;
+              bitField0_ |= 0x00040000;
               break;
             } // case 16
             case 24: {
               cause_ = input.readEnum();
-              bitField0_ |= 0x00004000;
+              bitField0_ |= 0x00080000;
               break;
             } // case 24
             case 32: {
@@ -1580,7 +2651,7 @@ private static final long serialVersionUID = 0L;
                 holders_.add(m);
               } else {
                 holdersBuilder_.addMessage(m);
-                bitField0_ |= 0x00008000;
+                bitField0_ |= 0x00100000;
                 onChanged();
               }
               break;
@@ -1594,7 +2665,7 @@ private static final long serialVersionUID = 0L;
                 repeatedSizes_.add(m);
               } else {
                 repeatedSizesBuilder_.addMessage(m);
-                bitField0_ |= 0x00010000;
+                bitField0_ |= 0x00200000;
                 onChanged();
               }
               break;
@@ -1604,6 +2675,106 @@ private static final long serialVersionUID = 0L;
               sources_.add(input.readStringRequireUtf8());
               break;
             } // case 146
+            case 154: {
+              final int oldLimit = input.pushLimitBeforeMessage();
+              bfckit.report.v1.Finding m = bfckit.report.v1.Finding.parser().parsePartialFrom(input, extensionRegistry);
+              input.popLimitAfterMessage(oldLimit);
+              if (findingsBuilder_ == null) {
+                ensureFindingsIsMutable();
+                findings_.add(m);
+              } else {
+                findingsBuilder_.addMessage(m);
+                bitField0_ |= 0x00800000;
+                onChanged();
+              }
+              break;
+            } // case 154
+            case 162: {
+              final int oldLimit = input.pushLimitBeforeMessage();
+              bfckit.report.v1.Advice m = bfckit.report.v1.Advice.parser().parsePartialFrom(input, extensionRegistry);
+              input.popLimitAfterMessage(oldLimit);
+              if (adviceBuilder_ == null) {
+                ensureAdviceIsMutable();
+                advice_.add(m);
+              } else {
+                adviceBuilder_.addMessage(m);
+                bitField0_ |= 0x01000000;
+                onChanged();
+              }
+              break;
+            } // case 162
+            case 170: {
+              final int oldLimit = input.pushLimitBeforeMessage();
+              bfckit.report.v1.Advice m = bfckit.report.v1.Advice.parser().parsePartialFrom(input, extensionRegistry);
+              input.popLimitAfterMessage(oldLimit);
+              if (futileRemediesBuilder_ == null) {
+                ensureFutileRemediesIsMutable();
+                futileRemedies_.add(m);
+              } else {
+                futileRemediesBuilder_.addMessage(m);
+                bitField0_ |= 0x02000000;
+                onChanged();
+              }
+              break;
+            } // case 170
+            case 178: {
+              final int oldLimit = input.pushLimitBeforeMessage();
+              bfckit.report.v1.Advice m = bfckit.report.v1.Advice.parser().parsePartialFrom(input, extensionRegistry);
+              input.popLimitAfterMessage(oldLimit);
+              if (nextStepsBuilder_ == null) {
+                ensureNextStepsIsMutable();
+                nextSteps_.add(m);
+              } else {
+                nextStepsBuilder_.addMessage(m);
+                bitField0_ |= 0x04000000;
+                onChanged();
+              }
+              break;
+            } // case 178
+            case 184: {
+              missedByBytes_ = input.readInt64();
+              bitField0_ |= 0x00002000;
+              break;
+            } // case 184
+            case 194: {
+              ensureApproximateIsMutable();
+              approximate_.add(input.readStringRequireUtf8());
+              break;
+            } // case 194
+            case 202: {
+              summary_ = input.readStringRequireUtf8();
+              bitField0_ |= 0x00004000;
+              break;
+            } // case 202
+            case 210: {
+              tensor_ = input.readStringRequireUtf8();
+              bitField0_ |= 0x00008000;
+              break;
+            } // case 210
+            case 216: {
+              line_ = input.readInt64();
+              bitField0_ |= 0x00010000;
+              break;
+            } // case 216
+            case 224: {
+              run_ = input.readInt64();
+              bitField0_ |= 0x00020000;
+              break;
+            } // case 224
+            case 234: {
+              final int oldLimit = input.pushLimitBeforeMessage();
+              bfckit.report.v1.PeakBuffer m = bfckit.report.v1.PeakBuffer.parser().parsePartialFrom(input, extensionRegistry);
+              input.popLimitAfterMessage(oldLimit);
+              if (peakBuffersBuilder_ == null) {
+                ensurePeakBuffersIsMutable();
+                peakBuffers_.add(m);
+              } else {
+                peakBuffersBuilder_.addMessage(m);
+                bitField0_ |= 0x10000000;
+                onChanged();
+              }
+              break;
+            } // case 234
             default: {
               if (!super.parseUnknownField(input, extensionRegistry, tag)) {
                 done = true; // was an endgroup tag
@@ -1747,7 +2918,7 @@ private static final long serialVersionUID = 0L;
      */
     public Builder setOutcomeValue(int value) {
       outcome_ = value;
-      bitField0_ |= 0x00002000;
+      bitField0_ |= 0x00040000;
       onChanged();
       return this;
     }
@@ -1776,7 +2947,7 @@ private static final long serialVersionUID = 0L;
      */
     public Builder setOutcome(bfckit.report.v1.Outcome value) {
       java.util.Objects.requireNonNull(value);
-      bitField0_ |= 0x00002000;
+      bitField0_ |= 0x00040000;
       outcome_ = value.getNumber();
       onChanged();
       return this;
@@ -1790,7 +2961,7 @@ private static final long serialVersionUID = 0L;
      * @return This builder for chaining.
      */
     public Builder clearOutcome() {
-      bitField0_ = (bitField0_ & ~0x00002000);
+      bitField0_ = (bitField0_ & ~0x00040000);
       outcome_ = 0;
       onChanged();
       return this;
@@ -1819,7 +2990,7 @@ private static final long serialVersionUID = 0L;
      */
     public Builder setCauseValue(int value) {
       cause_ = value;
-      bitField0_ |= 0x00004000;
+      bitField0_ |= 0x00080000;
       onChanged();
       return this;
     }
@@ -1848,7 +3019,7 @@ private static final long serialVersionUID = 0L;
      */
     public Builder setCause(bfckit.report.v1.Cause value) {
       java.util.Objects.requireNonNull(value);
-      bitField0_ |= 0x00004000;
+      bitField0_ |= 0x00080000;
       cause_ = value.getNumber();
       onChanged();
       return this;
@@ -1862,7 +3033,7 @@ private static final long serialVersionUID = 0L;
      * @return This builder for chaining.
      */
     public Builder clearCause() {
-      bitField0_ = (bitField0_ & ~0x00004000);
+      bitField0_ = (bitField0_ & ~0x00080000);
       cause_ = 0;
       onChanged();
       return this;
@@ -2593,7 +3764,7 @@ private static final long serialVersionUID = 0L;
       if (!holders_.isModifiable()) {
         holders_ = makeMutableCopy(holders_);
       }
-      bitField0_ |= 0x00008000;
+      bitField0_ |= 0x00100000;
     }
     private com.google.protobuf.RepeatedFieldBuilder<
         bfckit.report.v1.Holder, bfckit.report.v1.Holder.Builder, bfckit.report.v1.HolderOrBuilder> holdersBuilder_;
@@ -2657,7 +3828,7 @@ private static final long serialVersionUID = 0L;
         onChanged();
       } else {
         holdersBuilder_.setMessage(index, value);
-        bitField0_ |= 0x00008000;
+        bitField0_ |= 0x00100000;
         onChanged();
       }
       return this;
@@ -2689,7 +3860,7 @@ private static final long serialVersionUID = 0L;
         onChanged();
       } else {
         holdersBuilder_.addMessage(value);
-        bitField0_ |= 0x00008000;
+        bitField0_ |= 0x00100000;
         onChanged();
       }
       return this;
@@ -2710,7 +3881,7 @@ private static final long serialVersionUID = 0L;
         onChanged();
       } else {
         holdersBuilder_.addMessage(index, value);
-        bitField0_ |= 0x00008000;
+        bitField0_ |= 0x00100000;
         onChanged();
       }
       return this;
@@ -2755,7 +3926,7 @@ private static final long serialVersionUID = 0L;
         holdersBuilder_.addAllMessages(values);
       }
       if (getHoldersCount() > 0) {
-        bitField0_ |= 0x00008000;;
+        bitField0_ |= 0x00100000;;
       }
       onChanged();
       return this;
@@ -2773,7 +3944,7 @@ private static final long serialVersionUID = 0L;
       } else {
         holdersBuilder_.clear();
       }
-      bitField0_ = (bitField0_ & ~0x00008000);
+      bitField0_ = (bitField0_ & ~0x00100000);
       onChanged();
       return this;
     }
@@ -2792,7 +3963,7 @@ private static final long serialVersionUID = 0L;
         holdersBuilder_.remove(index);
       }
       if (getHoldersCount() == 0) {
-        bitField0_ = (bitField0_ & ~0x00008000);;
+        bitField0_ = (bitField0_ & ~0x00100000);;
       }
       onChanged();
       return this;
@@ -2846,7 +4017,7 @@ private static final long serialVersionUID = 0L;
      * <code>repeated .bfckit.report.v1.Holder holders = 16 [json_name = "holders"];</code>
      */
     public bfckit.report.v1.Holder.Builder addHoldersBuilder() {
-      bitField0_ |= 0x00008000;
+      bitField0_ |= 0x00100000;
       onChanged();
       return internalGetHoldersFieldBuilder().addBuilder(
           bfckit.report.v1.Holder.getDefaultInstance());
@@ -2860,7 +4031,7 @@ private static final long serialVersionUID = 0L;
      */
     public bfckit.report.v1.Holder.Builder addHoldersBuilder(
         int index) {
-      bitField0_ |= 0x00008000;
+      bitField0_ |= 0x00100000;
       onChanged();
       return internalGetHoldersFieldBuilder().addBuilder(
           index, bfckit.report.v1.Holder.getDefaultInstance());
@@ -2888,7 +4059,7 @@ private static final long serialVersionUID = 0L;
                 isClean());
         holders_ = null;
       }
-      bitField0_ |= 0x00008000;
+      bitField0_ |= 0x00100000;
       onChanged();
       return holdersBuilder_;
     }
@@ -2899,7 +4070,7 @@ private static final long serialVersionUID = 0L;
       if (!repeatedSizes_.isModifiable()) {
         repeatedSizes_ = makeMutableCopy(repeatedSizes_);
       }
-      bitField0_ |= 0x00010000;
+      bitField0_ |= 0x00200000;
     }
     private com.google.protobuf.RepeatedFieldBuilder<
         bfckit.report.v1.RepeatedSize, bfckit.report.v1.RepeatedSize.Builder, bfckit.report.v1.RepeatedSizeOrBuilder> repeatedSizesBuilder_;
@@ -2963,7 +4134,7 @@ private static final long serialVersionUID = 0L;
         onChanged();
       } else {
         repeatedSizesBuilder_.setMessage(index, value);
-        bitField0_ |= 0x00010000;
+        bitField0_ |= 0x00200000;
         onChanged();
       }
       return this;
@@ -2995,7 +4166,7 @@ private static final long serialVersionUID = 0L;
         onChanged();
       } else {
         repeatedSizesBuilder_.addMessage(value);
-        bitField0_ |= 0x00010000;
+        bitField0_ |= 0x00200000;
         onChanged();
       }
       return this;
@@ -3016,7 +4187,7 @@ private static final long serialVersionUID = 0L;
         onChanged();
       } else {
         repeatedSizesBuilder_.addMessage(index, value);
-        bitField0_ |= 0x00010000;
+        bitField0_ |= 0x00200000;
         onChanged();
       }
       return this;
@@ -3061,7 +4232,7 @@ private static final long serialVersionUID = 0L;
         repeatedSizesBuilder_.addAllMessages(values);
       }
       if (getRepeatedSizesCount() > 0) {
-        bitField0_ |= 0x00010000;;
+        bitField0_ |= 0x00200000;;
       }
       onChanged();
       return this;
@@ -3079,7 +4250,7 @@ private static final long serialVersionUID = 0L;
       } else {
         repeatedSizesBuilder_.clear();
       }
-      bitField0_ = (bitField0_ & ~0x00010000);
+      bitField0_ = (bitField0_ & ~0x00200000);
       onChanged();
       return this;
     }
@@ -3098,7 +4269,7 @@ private static final long serialVersionUID = 0L;
         repeatedSizesBuilder_.remove(index);
       }
       if (getRepeatedSizesCount() == 0) {
-        bitField0_ = (bitField0_ & ~0x00010000);;
+        bitField0_ = (bitField0_ & ~0x00200000);;
       }
       onChanged();
       return this;
@@ -3152,7 +4323,7 @@ private static final long serialVersionUID = 0L;
      * <code>repeated .bfckit.report.v1.RepeatedSize repeated_sizes = 17 [json_name = "repeatedSizes"];</code>
      */
     public bfckit.report.v1.RepeatedSize.Builder addRepeatedSizesBuilder() {
-      bitField0_ |= 0x00010000;
+      bitField0_ |= 0x00200000;
       onChanged();
       return internalGetRepeatedSizesFieldBuilder().addBuilder(
           bfckit.report.v1.RepeatedSize.getDefaultInstance());
@@ -3166,7 +4337,7 @@ private static final long serialVersionUID = 0L;
      */
     public bfckit.report.v1.RepeatedSize.Builder addRepeatedSizesBuilder(
         int index) {
-      bitField0_ |= 0x00010000;
+      bitField0_ |= 0x00200000;
       onChanged();
       return internalGetRepeatedSizesFieldBuilder().addBuilder(
           index, bfckit.report.v1.RepeatedSize.getDefaultInstance());
@@ -3194,7 +4365,7 @@ private static final long serialVersionUID = 0L;
                 isClean());
         repeatedSizes_ = null;
       }
-      bitField0_ |= 0x00010000;
+      bitField0_ |= 0x00200000;
       onChanged();
       return repeatedSizesBuilder_;
     }
@@ -3205,7 +4376,7 @@ private static final long serialVersionUID = 0L;
       if (!sources_.isModifiable()) {
         sources_ = new com.google.protobuf.LazyStringArrayList(sources_);
       }
-      bitField0_ |= 0x00020000;
+      bitField0_ |= 0x00400000;
     }
     /**
      * <pre>
@@ -3271,7 +4442,7 @@ private static final long serialVersionUID = 0L;
       java.util.Objects.requireNonNull(value);
       ensureSourcesIsMutable();
       sources_.set(index, value);
-      bitField0_ |= 0x00020000;
+      bitField0_ |= 0x00400000;
       onChanged();
       return this;
     }
@@ -3289,7 +4460,7 @@ private static final long serialVersionUID = 0L;
       java.util.Objects.requireNonNull(value);
       ensureSourcesIsMutable();
       sources_.add(value);
-      bitField0_ |= 0x00020000;
+      bitField0_ |= 0x00400000;
       onChanged();
       return this;
     }
@@ -3307,7 +4478,7 @@ private static final long serialVersionUID = 0L;
       ensureSourcesIsMutable();
       com.google.protobuf.AbstractMessageLite.Builder.addAll(
           values, sources_);
-      bitField0_ |= 0x00020000;
+      bitField0_ |= 0x00400000;
       onChanged();
       return this;
     }
@@ -3322,7 +4493,7 @@ private static final long serialVersionUID = 0L;
     public Builder clearSources() {
       sources_ =
         com.google.protobuf.LazyStringArrayList.emptyList();
-      bitField0_ = (bitField0_ & ~0x00020000);;
+      bitField0_ = (bitField0_ & ~0x00400000);;
       onChanged();
       return this;
     }
@@ -3341,9 +4512,2064 @@ private static final long serialVersionUID = 0L;
       checkByteStringIsUtf8(value);
       ensureSourcesIsMutable();
       sources_.add(value);
+      bitField0_ |= 0x00400000;
+      onChanged();
+      return this;
+    }
+
+    private com.google.protobuf.Internal.ProtobufList<bfckit.report.v1.Finding> findings_ =
+        emptyList(bfckit.report.v1.Finding.class);
+    private void ensureFindingsIsMutable() {
+      if (!findings_.isModifiable()) {
+        findings_ = makeMutableCopy(findings_);
+      }
+      bitField0_ |= 0x00800000;
+    }
+    private com.google.protobuf.RepeatedFieldBuilder<
+        bfckit.report.v1.Finding, bfckit.report.v1.Finding.Builder, bfckit.report.v1.FindingOrBuilder> findingsBuilder_;
+
+    /**
+     * <pre>
+     * What the evidence shows beyond the cause.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Finding findings = 19 [json_name = "findings"];</code>
+     */
+    public java.util.List<bfckit.report.v1.Finding> getFindingsList() {
+      if (findingsBuilder_ == null) {
+        findings_.makeImmutable();
+        return findings_;
+      } else {
+        return findingsBuilder_.getMessageList();
+      }
+    }
+    /**
+     * <pre>
+     * What the evidence shows beyond the cause.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Finding findings = 19 [json_name = "findings"];</code>
+     */
+    public int getFindingsCount() {
+      if (findingsBuilder_ == null) {
+        return findings_.size();
+      } else {
+        return findingsBuilder_.getCount();
+      }
+    }
+    /**
+     * <pre>
+     * What the evidence shows beyond the cause.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Finding findings = 19 [json_name = "findings"];</code>
+     */
+    public bfckit.report.v1.Finding getFindings(int index) {
+      if (findingsBuilder_ == null) {
+        return findings_.get(index);
+      } else {
+        return findingsBuilder_.getMessage(index);
+      }
+    }
+    /**
+     * <pre>
+     * What the evidence shows beyond the cause.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Finding findings = 19 [json_name = "findings"];</code>
+     */
+    public Builder setFindings(
+        int index, bfckit.report.v1.Finding value) {
+      if (findingsBuilder_ == null) {
+        java.util.Objects.requireNonNull(value);
+        ensureFindingsIsMutable();
+        findings_.set(index, value);
+        onChanged();
+      } else {
+        findingsBuilder_.setMessage(index, value);
+        bitField0_ |= 0x00800000;
+        onChanged();
+      }
+      return this;
+    }
+    /**
+     * <pre>
+     * What the evidence shows beyond the cause.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Finding findings = 19 [json_name = "findings"];</code>
+     */
+    public Builder setFindings(
+        int index, bfckit.report.v1.Finding.Builder builderForValue) {
+      java.util.Objects.requireNonNull(builderForValue);
+      return setFindings(index, builderForValue.build());
+    }
+    /**
+     * <pre>
+     * What the evidence shows beyond the cause.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Finding findings = 19 [json_name = "findings"];</code>
+     */
+    public Builder addFindings(bfckit.report.v1.Finding value) {
+      if (findingsBuilder_ == null) {
+        java.util.Objects.requireNonNull(value);
+        ensureFindingsIsMutable();
+        findings_.add(value);
+        onChanged();
+      } else {
+        findingsBuilder_.addMessage(value);
+        bitField0_ |= 0x00800000;
+        onChanged();
+      }
+      return this;
+    }
+    /**
+     * <pre>
+     * What the evidence shows beyond the cause.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Finding findings = 19 [json_name = "findings"];</code>
+     */
+    public Builder addFindings(
+        int index, bfckit.report.v1.Finding value) {
+      if (findingsBuilder_ == null) {
+        java.util.Objects.requireNonNull(value);
+        ensureFindingsIsMutable();
+        findings_.add(index, value);
+        onChanged();
+      } else {
+        findingsBuilder_.addMessage(index, value);
+        bitField0_ |= 0x00800000;
+        onChanged();
+      }
+      return this;
+    }
+    /**
+     * <pre>
+     * What the evidence shows beyond the cause.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Finding findings = 19 [json_name = "findings"];</code>
+     */
+    public Builder addFindings(
+        bfckit.report.v1.Finding.Builder builderForValue) {
+      java.util.Objects.requireNonNull(builderForValue);
+      return addFindings(builderForValue.build());
+    }
+    /**
+     * <pre>
+     * What the evidence shows beyond the cause.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Finding findings = 19 [json_name = "findings"];</code>
+     */
+    public Builder addFindings(
+        int index, bfckit.report.v1.Finding.Builder builderForValue) {
+      java.util.Objects.requireNonNull(builderForValue);
+      return addFindings(index, builderForValue.build());
+    }
+    /**
+     * <pre>
+     * What the evidence shows beyond the cause.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Finding findings = 19 [json_name = "findings"];</code>
+     */
+    public Builder addAllFindings(
+        java.lang.Iterable<? extends bfckit.report.v1.Finding> values) {
+      if (findingsBuilder_ == null) {
+        findings_ = com.google.protobuf.Internal.ProtobufList.concatenate(
+            findings_, values);
+      } else {
+        findingsBuilder_.addAllMessages(values);
+      }
+      if (getFindingsCount() > 0) {
+        bitField0_ |= 0x00800000;;
+      }
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * What the evidence shows beyond the cause.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Finding findings = 19 [json_name = "findings"];</code>
+     */
+    public Builder clearFindings() {
+      if (findingsBuilder_ == null) {
+        findings_ = emptyList(bfckit.report.v1.Finding.class);
+      } else {
+        findingsBuilder_.clear();
+      }
+      bitField0_ = (bitField0_ & ~0x00800000);
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * What the evidence shows beyond the cause.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Finding findings = 19 [json_name = "findings"];</code>
+     */
+    public Builder removeFindings(int index) {
+      if (findingsBuilder_ == null) {
+        ensureFindingsIsMutable();
+        findings_.remove(index);
+      } else {
+        findingsBuilder_.remove(index);
+      }
+      if (getFindingsCount() == 0) {
+        bitField0_ = (bitField0_ & ~0x00800000);;
+      }
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * What the evidence shows beyond the cause.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Finding findings = 19 [json_name = "findings"];</code>
+     */
+    public bfckit.report.v1.Finding.Builder getFindingsBuilder(
+        int index) {
+      return internalGetFindingsFieldBuilder().getBuilder(index);
+    }
+    /**
+     * <pre>
+     * What the evidence shows beyond the cause.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Finding findings = 19 [json_name = "findings"];</code>
+     */
+    public bfckit.report.v1.FindingOrBuilder getFindingsOrBuilder(
+        int index) {
+      if (findingsBuilder_ == null) {
+        return findings_.get(index);  } else {
+        return findingsBuilder_.getMessageOrBuilder(index);
+      }
+    }
+    /**
+     * <pre>
+     * What the evidence shows beyond the cause.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Finding findings = 19 [json_name = "findings"];</code>
+     */
+    public java.util.List<? extends bfckit.report.v1.FindingOrBuilder> 
+         getFindingsOrBuilderList() {
+      if (findingsBuilder_ != null) {
+        return findingsBuilder_.getMessageOrBuilderList();
+      } else {
+        findings_.makeImmutable();
+        return findings_;
+      }
+    }
+    /**
+     * <pre>
+     * What the evidence shows beyond the cause.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Finding findings = 19 [json_name = "findings"];</code>
+     */
+    public bfckit.report.v1.Finding.Builder addFindingsBuilder() {
+      bitField0_ |= 0x00800000;
+      onChanged();
+      return internalGetFindingsFieldBuilder().addBuilder(
+          bfckit.report.v1.Finding.getDefaultInstance());
+    }
+    /**
+     * <pre>
+     * What the evidence shows beyond the cause.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Finding findings = 19 [json_name = "findings"];</code>
+     */
+    public bfckit.report.v1.Finding.Builder addFindingsBuilder(
+        int index) {
+      bitField0_ |= 0x00800000;
+      onChanged();
+      return internalGetFindingsFieldBuilder().addBuilder(
+          index, bfckit.report.v1.Finding.getDefaultInstance());
+    }
+    /**
+     * <pre>
+     * What the evidence shows beyond the cause.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Finding findings = 19 [json_name = "findings"];</code>
+     */
+    public java.util.List<bfckit.report.v1.Finding.Builder> 
+         getFindingsBuilderList() {
+      return internalGetFindingsFieldBuilder().getBuilderList();
+    }
+    private com.google.protobuf.RepeatedFieldBuilder<
+        bfckit.report.v1.Finding, bfckit.report.v1.Finding.Builder, bfckit.report.v1.FindingOrBuilder> 
+        internalGetFindingsFieldBuilder() {
+      if (findingsBuilder_ == null) {
+        findingsBuilder_ = new com.google.protobuf.RepeatedFieldBuilder<
+            bfckit.report.v1.Finding, bfckit.report.v1.Finding.Builder, bfckit.report.v1.FindingOrBuilder>(
+                findings_,
+                findings_.isModifiable(),
+                getParentForChildren(),
+                isClean());
+        findings_ = null;
+      }
+      bitField0_ |= 0x00800000;
+      onChanged();
+      return findingsBuilder_;
+    }
+
+    private com.google.protobuf.Internal.ProtobufList<bfckit.report.v1.Advice> advice_ =
+        emptyList(bfckit.report.v1.Advice.class);
+    private void ensureAdviceIsMutable() {
+      if (!advice_.isModifiable()) {
+        advice_ = makeMutableCopy(advice_);
+      }
+      bitField0_ |= 0x01000000;
+    }
+    private com.google.protobuf.RepeatedFieldBuilder<
+        bfckit.report.v1.Advice, bfckit.report.v1.Advice.Builder, bfckit.report.v1.AdviceOrBuilder> adviceBuilder_;
+
+    /**
+     * <pre>
+     * What to change, best first.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Advice advice = 20 [json_name = "advice"];</code>
+     */
+    public java.util.List<bfckit.report.v1.Advice> getAdviceList() {
+      if (adviceBuilder_ == null) {
+        advice_.makeImmutable();
+        return advice_;
+      } else {
+        return adviceBuilder_.getMessageList();
+      }
+    }
+    /**
+     * <pre>
+     * What to change, best first.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Advice advice = 20 [json_name = "advice"];</code>
+     */
+    public int getAdviceCount() {
+      if (adviceBuilder_ == null) {
+        return advice_.size();
+      } else {
+        return adviceBuilder_.getCount();
+      }
+    }
+    /**
+     * <pre>
+     * What to change, best first.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Advice advice = 20 [json_name = "advice"];</code>
+     */
+    public bfckit.report.v1.Advice getAdvice(int index) {
+      if (adviceBuilder_ == null) {
+        return advice_.get(index);
+      } else {
+        return adviceBuilder_.getMessage(index);
+      }
+    }
+    /**
+     * <pre>
+     * What to change, best first.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Advice advice = 20 [json_name = "advice"];</code>
+     */
+    public Builder setAdvice(
+        int index, bfckit.report.v1.Advice value) {
+      if (adviceBuilder_ == null) {
+        java.util.Objects.requireNonNull(value);
+        ensureAdviceIsMutable();
+        advice_.set(index, value);
+        onChanged();
+      } else {
+        adviceBuilder_.setMessage(index, value);
+        bitField0_ |= 0x01000000;
+        onChanged();
+      }
+      return this;
+    }
+    /**
+     * <pre>
+     * What to change, best first.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Advice advice = 20 [json_name = "advice"];</code>
+     */
+    public Builder setAdvice(
+        int index, bfckit.report.v1.Advice.Builder builderForValue) {
+      java.util.Objects.requireNonNull(builderForValue);
+      return setAdvice(index, builderForValue.build());
+    }
+    /**
+     * <pre>
+     * What to change, best first.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Advice advice = 20 [json_name = "advice"];</code>
+     */
+    public Builder addAdvice(bfckit.report.v1.Advice value) {
+      if (adviceBuilder_ == null) {
+        java.util.Objects.requireNonNull(value);
+        ensureAdviceIsMutable();
+        advice_.add(value);
+        onChanged();
+      } else {
+        adviceBuilder_.addMessage(value);
+        bitField0_ |= 0x01000000;
+        onChanged();
+      }
+      return this;
+    }
+    /**
+     * <pre>
+     * What to change, best first.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Advice advice = 20 [json_name = "advice"];</code>
+     */
+    public Builder addAdvice(
+        int index, bfckit.report.v1.Advice value) {
+      if (adviceBuilder_ == null) {
+        java.util.Objects.requireNonNull(value);
+        ensureAdviceIsMutable();
+        advice_.add(index, value);
+        onChanged();
+      } else {
+        adviceBuilder_.addMessage(index, value);
+        bitField0_ |= 0x01000000;
+        onChanged();
+      }
+      return this;
+    }
+    /**
+     * <pre>
+     * What to change, best first.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Advice advice = 20 [json_name = "advice"];</code>
+     */
+    public Builder addAdvice(
+        bfckit.report.v1.Advice.Builder builderForValue) {
+      java.util.Objects.requireNonNull(builderForValue);
+      return addAdvice(builderForValue.build());
+    }
+    /**
+     * <pre>
+     * What to change, best first.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Advice advice = 20 [json_name = "advice"];</code>
+     */
+    public Builder addAdvice(
+        int index, bfckit.report.v1.Advice.Builder builderForValue) {
+      java.util.Objects.requireNonNull(builderForValue);
+      return addAdvice(index, builderForValue.build());
+    }
+    /**
+     * <pre>
+     * What to change, best first.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Advice advice = 20 [json_name = "advice"];</code>
+     */
+    public Builder addAllAdvice(
+        java.lang.Iterable<? extends bfckit.report.v1.Advice> values) {
+      if (adviceBuilder_ == null) {
+        advice_ = com.google.protobuf.Internal.ProtobufList.concatenate(
+            advice_, values);
+      } else {
+        adviceBuilder_.addAllMessages(values);
+      }
+      if (getAdviceCount() > 0) {
+        bitField0_ |= 0x01000000;;
+      }
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * What to change, best first.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Advice advice = 20 [json_name = "advice"];</code>
+     */
+    public Builder clearAdvice() {
+      if (adviceBuilder_ == null) {
+        advice_ = emptyList(bfckit.report.v1.Advice.class);
+      } else {
+        adviceBuilder_.clear();
+      }
+      bitField0_ = (bitField0_ & ~0x01000000);
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * What to change, best first.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Advice advice = 20 [json_name = "advice"];</code>
+     */
+    public Builder removeAdvice(int index) {
+      if (adviceBuilder_ == null) {
+        ensureAdviceIsMutable();
+        advice_.remove(index);
+      } else {
+        adviceBuilder_.remove(index);
+      }
+      if (getAdviceCount() == 0) {
+        bitField0_ = (bitField0_ & ~0x01000000);;
+      }
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * What to change, best first.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Advice advice = 20 [json_name = "advice"];</code>
+     */
+    public bfckit.report.v1.Advice.Builder getAdviceBuilder(
+        int index) {
+      return internalGetAdviceFieldBuilder().getBuilder(index);
+    }
+    /**
+     * <pre>
+     * What to change, best first.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Advice advice = 20 [json_name = "advice"];</code>
+     */
+    public bfckit.report.v1.AdviceOrBuilder getAdviceOrBuilder(
+        int index) {
+      if (adviceBuilder_ == null) {
+        return advice_.get(index);  } else {
+        return adviceBuilder_.getMessageOrBuilder(index);
+      }
+    }
+    /**
+     * <pre>
+     * What to change, best first.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Advice advice = 20 [json_name = "advice"];</code>
+     */
+    public java.util.List<? extends bfckit.report.v1.AdviceOrBuilder> 
+         getAdviceOrBuilderList() {
+      if (adviceBuilder_ != null) {
+        return adviceBuilder_.getMessageOrBuilderList();
+      } else {
+        advice_.makeImmutable();
+        return advice_;
+      }
+    }
+    /**
+     * <pre>
+     * What to change, best first.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Advice advice = 20 [json_name = "advice"];</code>
+     */
+    public bfckit.report.v1.Advice.Builder addAdviceBuilder() {
+      bitField0_ |= 0x01000000;
+      onChanged();
+      return internalGetAdviceFieldBuilder().addBuilder(
+          bfckit.report.v1.Advice.getDefaultInstance());
+    }
+    /**
+     * <pre>
+     * What to change, best first.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Advice advice = 20 [json_name = "advice"];</code>
+     */
+    public bfckit.report.v1.Advice.Builder addAdviceBuilder(
+        int index) {
+      bitField0_ |= 0x01000000;
+      onChanged();
+      return internalGetAdviceFieldBuilder().addBuilder(
+          index, bfckit.report.v1.Advice.getDefaultInstance());
+    }
+    /**
+     * <pre>
+     * What to change, best first.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Advice advice = 20 [json_name = "advice"];</code>
+     */
+    public java.util.List<bfckit.report.v1.Advice.Builder> 
+         getAdviceBuilderList() {
+      return internalGetAdviceFieldBuilder().getBuilderList();
+    }
+    private com.google.protobuf.RepeatedFieldBuilder<
+        bfckit.report.v1.Advice, bfckit.report.v1.Advice.Builder, bfckit.report.v1.AdviceOrBuilder> 
+        internalGetAdviceFieldBuilder() {
+      if (adviceBuilder_ == null) {
+        adviceBuilder_ = new com.google.protobuf.RepeatedFieldBuilder<
+            bfckit.report.v1.Advice, bfckit.report.v1.Advice.Builder, bfckit.report.v1.AdviceOrBuilder>(
+                advice_,
+                advice_.isModifiable(),
+                getParentForChildren(),
+                isClean());
+        advice_ = null;
+      }
+      bitField0_ |= 0x01000000;
+      onChanged();
+      return adviceBuilder_;
+    }
+
+    private com.google.protobuf.Internal.ProtobufList<bfckit.report.v1.Advice> futileRemedies_ =
+        emptyList(bfckit.report.v1.Advice.class);
+    private void ensureFutileRemediesIsMutable() {
+      if (!futileRemedies_.isModifiable()) {
+        futileRemedies_ = makeMutableCopy(futileRemedies_);
+      }
+      bitField0_ |= 0x02000000;
+    }
+    private com.google.protobuf.RepeatedFieldBuilder<
+        bfckit.report.v1.Advice, bfckit.report.v1.Advice.Builder, bfckit.report.v1.AdviceOrBuilder> futileRemediesBuilder_;
+
+    /**
+     * <pre>
+     * Popular remedies that would not help here. They have no line.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Advice futile_remedies = 21 [json_name = "futileRemedies"];</code>
+     */
+    public java.util.List<bfckit.report.v1.Advice> getFutileRemediesList() {
+      if (futileRemediesBuilder_ == null) {
+        futileRemedies_.makeImmutable();
+        return futileRemedies_;
+      } else {
+        return futileRemediesBuilder_.getMessageList();
+      }
+    }
+    /**
+     * <pre>
+     * Popular remedies that would not help here. They have no line.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Advice futile_remedies = 21 [json_name = "futileRemedies"];</code>
+     */
+    public int getFutileRemediesCount() {
+      if (futileRemediesBuilder_ == null) {
+        return futileRemedies_.size();
+      } else {
+        return futileRemediesBuilder_.getCount();
+      }
+    }
+    /**
+     * <pre>
+     * Popular remedies that would not help here. They have no line.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Advice futile_remedies = 21 [json_name = "futileRemedies"];</code>
+     */
+    public bfckit.report.v1.Advice getFutileRemedies(int index) {
+      if (futileRemediesBuilder_ == null) {
+        return futileRemedies_.get(index);
+      } else {
+        return futileRemediesBuilder_.getMessage(index);
+      }
+    }
+    /**
+     * <pre>
+     * Popular remedies that would not help here. They have no line.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Advice futile_remedies = 21 [json_name = "futileRemedies"];</code>
+     */
+    public Builder setFutileRemedies(
+        int index, bfckit.report.v1.Advice value) {
+      if (futileRemediesBuilder_ == null) {
+        java.util.Objects.requireNonNull(value);
+        ensureFutileRemediesIsMutable();
+        futileRemedies_.set(index, value);
+        onChanged();
+      } else {
+        futileRemediesBuilder_.setMessage(index, value);
+        bitField0_ |= 0x02000000;
+        onChanged();
+      }
+      return this;
+    }
+    /**
+     * <pre>
+     * Popular remedies that would not help here. They have no line.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Advice futile_remedies = 21 [json_name = "futileRemedies"];</code>
+     */
+    public Builder setFutileRemedies(
+        int index, bfckit.report.v1.Advice.Builder builderForValue) {
+      java.util.Objects.requireNonNull(builderForValue);
+      return setFutileRemedies(index, builderForValue.build());
+    }
+    /**
+     * <pre>
+     * Popular remedies that would not help here. They have no line.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Advice futile_remedies = 21 [json_name = "futileRemedies"];</code>
+     */
+    public Builder addFutileRemedies(bfckit.report.v1.Advice value) {
+      if (futileRemediesBuilder_ == null) {
+        java.util.Objects.requireNonNull(value);
+        ensureFutileRemediesIsMutable();
+        futileRemedies_.add(value);
+        onChanged();
+      } else {
+        futileRemediesBuilder_.addMessage(value);
+        bitField0_ |= 0x02000000;
+        onChanged();
+      }
+      return this;
+    }
+    /**
+     * <pre>
+     * Popular remedies that would not help here. They have no line.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Advice futile_remedies = 21 [json_name = "futileRemedies"];</code>
+     */
+    public Builder addFutileRemedies(
+        int index, bfckit.report.v1.Advice value) {
+      if (futileRemediesBuilder_ == null) {
+        java.util.Objects.requireNonNull(value);
+        ensureFutileRemediesIsMutable();
+        futileRemedies_.add(index, value);
+        onChanged();
+      } else {
+        futileRemediesBuilder_.addMessage(index, value);
+        bitField0_ |= 0x02000000;
+        onChanged();
+      }
+      return this;
+    }
+    /**
+     * <pre>
+     * Popular remedies that would not help here. They have no line.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Advice futile_remedies = 21 [json_name = "futileRemedies"];</code>
+     */
+    public Builder addFutileRemedies(
+        bfckit.report.v1.Advice.Builder builderForValue) {
+      java.util.Objects.requireNonNull(builderForValue);
+      return addFutileRemedies(builderForValue.build());
+    }
+    /**
+     * <pre>
+     * Popular remedies that would not help here. They have no line.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Advice futile_remedies = 21 [json_name = "futileRemedies"];</code>
+     */
+    public Builder addFutileRemedies(
+        int index, bfckit.report.v1.Advice.Builder builderForValue) {
+      java.util.Objects.requireNonNull(builderForValue);
+      return addFutileRemedies(index, builderForValue.build());
+    }
+    /**
+     * <pre>
+     * Popular remedies that would not help here. They have no line.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Advice futile_remedies = 21 [json_name = "futileRemedies"];</code>
+     */
+    public Builder addAllFutileRemedies(
+        java.lang.Iterable<? extends bfckit.report.v1.Advice> values) {
+      if (futileRemediesBuilder_ == null) {
+        futileRemedies_ = com.google.protobuf.Internal.ProtobufList.concatenate(
+            futileRemedies_, values);
+      } else {
+        futileRemediesBuilder_.addAllMessages(values);
+      }
+      if (getFutileRemediesCount() > 0) {
+        bitField0_ |= 0x02000000;;
+      }
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * Popular remedies that would not help here. They have no line.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Advice futile_remedies = 21 [json_name = "futileRemedies"];</code>
+     */
+    public Builder clearFutileRemedies() {
+      if (futileRemediesBuilder_ == null) {
+        futileRemedies_ = emptyList(bfckit.report.v1.Advice.class);
+      } else {
+        futileRemediesBuilder_.clear();
+      }
+      bitField0_ = (bitField0_ & ~0x02000000);
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * Popular remedies that would not help here. They have no line.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Advice futile_remedies = 21 [json_name = "futileRemedies"];</code>
+     */
+    public Builder removeFutileRemedies(int index) {
+      if (futileRemediesBuilder_ == null) {
+        ensureFutileRemediesIsMutable();
+        futileRemedies_.remove(index);
+      } else {
+        futileRemediesBuilder_.remove(index);
+      }
+      if (getFutileRemediesCount() == 0) {
+        bitField0_ = (bitField0_ & ~0x02000000);;
+      }
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * Popular remedies that would not help here. They have no line.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Advice futile_remedies = 21 [json_name = "futileRemedies"];</code>
+     */
+    public bfckit.report.v1.Advice.Builder getFutileRemediesBuilder(
+        int index) {
+      return internalGetFutileRemediesFieldBuilder().getBuilder(index);
+    }
+    /**
+     * <pre>
+     * Popular remedies that would not help here. They have no line.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Advice futile_remedies = 21 [json_name = "futileRemedies"];</code>
+     */
+    public bfckit.report.v1.AdviceOrBuilder getFutileRemediesOrBuilder(
+        int index) {
+      if (futileRemediesBuilder_ == null) {
+        return futileRemedies_.get(index);  } else {
+        return futileRemediesBuilder_.getMessageOrBuilder(index);
+      }
+    }
+    /**
+     * <pre>
+     * Popular remedies that would not help here. They have no line.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Advice futile_remedies = 21 [json_name = "futileRemedies"];</code>
+     */
+    public java.util.List<? extends bfckit.report.v1.AdviceOrBuilder> 
+         getFutileRemediesOrBuilderList() {
+      if (futileRemediesBuilder_ != null) {
+        return futileRemediesBuilder_.getMessageOrBuilderList();
+      } else {
+        futileRemedies_.makeImmutable();
+        return futileRemedies_;
+      }
+    }
+    /**
+     * <pre>
+     * Popular remedies that would not help here. They have no line.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Advice futile_remedies = 21 [json_name = "futileRemedies"];</code>
+     */
+    public bfckit.report.v1.Advice.Builder addFutileRemediesBuilder() {
+      bitField0_ |= 0x02000000;
+      onChanged();
+      return internalGetFutileRemediesFieldBuilder().addBuilder(
+          bfckit.report.v1.Advice.getDefaultInstance());
+    }
+    /**
+     * <pre>
+     * Popular remedies that would not help here. They have no line.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Advice futile_remedies = 21 [json_name = "futileRemedies"];</code>
+     */
+    public bfckit.report.v1.Advice.Builder addFutileRemediesBuilder(
+        int index) {
+      bitField0_ |= 0x02000000;
+      onChanged();
+      return internalGetFutileRemediesFieldBuilder().addBuilder(
+          index, bfckit.report.v1.Advice.getDefaultInstance());
+    }
+    /**
+     * <pre>
+     * Popular remedies that would not help here. They have no line.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Advice futile_remedies = 21 [json_name = "futileRemedies"];</code>
+     */
+    public java.util.List<bfckit.report.v1.Advice.Builder> 
+         getFutileRemediesBuilderList() {
+      return internalGetFutileRemediesFieldBuilder().getBuilderList();
+    }
+    private com.google.protobuf.RepeatedFieldBuilder<
+        bfckit.report.v1.Advice, bfckit.report.v1.Advice.Builder, bfckit.report.v1.AdviceOrBuilder> 
+        internalGetFutileRemediesFieldBuilder() {
+      if (futileRemediesBuilder_ == null) {
+        futileRemediesBuilder_ = new com.google.protobuf.RepeatedFieldBuilder<
+            bfckit.report.v1.Advice, bfckit.report.v1.Advice.Builder, bfckit.report.v1.AdviceOrBuilder>(
+                futileRemedies_,
+                futileRemedies_.isModifiable(),
+                getParentForChildren(),
+                isClean());
+        futileRemedies_ = null;
+      }
+      bitField0_ |= 0x02000000;
+      onChanged();
+      return futileRemediesBuilder_;
+    }
+
+    private com.google.protobuf.Internal.ProtobufList<bfckit.report.v1.Advice> nextSteps_ =
+        emptyList(bfckit.report.v1.Advice.class);
+    private void ensureNextStepsIsMutable() {
+      if (!nextSteps_.isModifiable()) {
+        nextSteps_ = makeMutableCopy(nextSteps_);
+      }
+      bitField0_ |= 0x04000000;
+    }
+    private com.google.protobuf.RepeatedFieldBuilder<
+        bfckit.report.v1.Advice, bfckit.report.v1.Advice.Builder, bfckit.report.v1.AdviceOrBuilder> nextStepsBuilder_;
+
+    /**
+     * <pre>
+     * How to get the evidence that is missing.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Advice next_steps = 22 [json_name = "nextSteps"];</code>
+     */
+    public java.util.List<bfckit.report.v1.Advice> getNextStepsList() {
+      if (nextStepsBuilder_ == null) {
+        nextSteps_.makeImmutable();
+        return nextSteps_;
+      } else {
+        return nextStepsBuilder_.getMessageList();
+      }
+    }
+    /**
+     * <pre>
+     * How to get the evidence that is missing.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Advice next_steps = 22 [json_name = "nextSteps"];</code>
+     */
+    public int getNextStepsCount() {
+      if (nextStepsBuilder_ == null) {
+        return nextSteps_.size();
+      } else {
+        return nextStepsBuilder_.getCount();
+      }
+    }
+    /**
+     * <pre>
+     * How to get the evidence that is missing.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Advice next_steps = 22 [json_name = "nextSteps"];</code>
+     */
+    public bfckit.report.v1.Advice getNextSteps(int index) {
+      if (nextStepsBuilder_ == null) {
+        return nextSteps_.get(index);
+      } else {
+        return nextStepsBuilder_.getMessage(index);
+      }
+    }
+    /**
+     * <pre>
+     * How to get the evidence that is missing.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Advice next_steps = 22 [json_name = "nextSteps"];</code>
+     */
+    public Builder setNextSteps(
+        int index, bfckit.report.v1.Advice value) {
+      if (nextStepsBuilder_ == null) {
+        java.util.Objects.requireNonNull(value);
+        ensureNextStepsIsMutable();
+        nextSteps_.set(index, value);
+        onChanged();
+      } else {
+        nextStepsBuilder_.setMessage(index, value);
+        bitField0_ |= 0x04000000;
+        onChanged();
+      }
+      return this;
+    }
+    /**
+     * <pre>
+     * How to get the evidence that is missing.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Advice next_steps = 22 [json_name = "nextSteps"];</code>
+     */
+    public Builder setNextSteps(
+        int index, bfckit.report.v1.Advice.Builder builderForValue) {
+      java.util.Objects.requireNonNull(builderForValue);
+      return setNextSteps(index, builderForValue.build());
+    }
+    /**
+     * <pre>
+     * How to get the evidence that is missing.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Advice next_steps = 22 [json_name = "nextSteps"];</code>
+     */
+    public Builder addNextSteps(bfckit.report.v1.Advice value) {
+      if (nextStepsBuilder_ == null) {
+        java.util.Objects.requireNonNull(value);
+        ensureNextStepsIsMutable();
+        nextSteps_.add(value);
+        onChanged();
+      } else {
+        nextStepsBuilder_.addMessage(value);
+        bitField0_ |= 0x04000000;
+        onChanged();
+      }
+      return this;
+    }
+    /**
+     * <pre>
+     * How to get the evidence that is missing.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Advice next_steps = 22 [json_name = "nextSteps"];</code>
+     */
+    public Builder addNextSteps(
+        int index, bfckit.report.v1.Advice value) {
+      if (nextStepsBuilder_ == null) {
+        java.util.Objects.requireNonNull(value);
+        ensureNextStepsIsMutable();
+        nextSteps_.add(index, value);
+        onChanged();
+      } else {
+        nextStepsBuilder_.addMessage(index, value);
+        bitField0_ |= 0x04000000;
+        onChanged();
+      }
+      return this;
+    }
+    /**
+     * <pre>
+     * How to get the evidence that is missing.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Advice next_steps = 22 [json_name = "nextSteps"];</code>
+     */
+    public Builder addNextSteps(
+        bfckit.report.v1.Advice.Builder builderForValue) {
+      java.util.Objects.requireNonNull(builderForValue);
+      return addNextSteps(builderForValue.build());
+    }
+    /**
+     * <pre>
+     * How to get the evidence that is missing.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Advice next_steps = 22 [json_name = "nextSteps"];</code>
+     */
+    public Builder addNextSteps(
+        int index, bfckit.report.v1.Advice.Builder builderForValue) {
+      java.util.Objects.requireNonNull(builderForValue);
+      return addNextSteps(index, builderForValue.build());
+    }
+    /**
+     * <pre>
+     * How to get the evidence that is missing.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Advice next_steps = 22 [json_name = "nextSteps"];</code>
+     */
+    public Builder addAllNextSteps(
+        java.lang.Iterable<? extends bfckit.report.v1.Advice> values) {
+      if (nextStepsBuilder_ == null) {
+        nextSteps_ = com.google.protobuf.Internal.ProtobufList.concatenate(
+            nextSteps_, values);
+      } else {
+        nextStepsBuilder_.addAllMessages(values);
+      }
+      if (getNextStepsCount() > 0) {
+        bitField0_ |= 0x04000000;;
+      }
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * How to get the evidence that is missing.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Advice next_steps = 22 [json_name = "nextSteps"];</code>
+     */
+    public Builder clearNextSteps() {
+      if (nextStepsBuilder_ == null) {
+        nextSteps_ = emptyList(bfckit.report.v1.Advice.class);
+      } else {
+        nextStepsBuilder_.clear();
+      }
+      bitField0_ = (bitField0_ & ~0x04000000);
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * How to get the evidence that is missing.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Advice next_steps = 22 [json_name = "nextSteps"];</code>
+     */
+    public Builder removeNextSteps(int index) {
+      if (nextStepsBuilder_ == null) {
+        ensureNextStepsIsMutable();
+        nextSteps_.remove(index);
+      } else {
+        nextStepsBuilder_.remove(index);
+      }
+      if (getNextStepsCount() == 0) {
+        bitField0_ = (bitField0_ & ~0x04000000);;
+      }
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * How to get the evidence that is missing.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Advice next_steps = 22 [json_name = "nextSteps"];</code>
+     */
+    public bfckit.report.v1.Advice.Builder getNextStepsBuilder(
+        int index) {
+      return internalGetNextStepsFieldBuilder().getBuilder(index);
+    }
+    /**
+     * <pre>
+     * How to get the evidence that is missing.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Advice next_steps = 22 [json_name = "nextSteps"];</code>
+     */
+    public bfckit.report.v1.AdviceOrBuilder getNextStepsOrBuilder(
+        int index) {
+      if (nextStepsBuilder_ == null) {
+        return nextSteps_.get(index);  } else {
+        return nextStepsBuilder_.getMessageOrBuilder(index);
+      }
+    }
+    /**
+     * <pre>
+     * How to get the evidence that is missing.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Advice next_steps = 22 [json_name = "nextSteps"];</code>
+     */
+    public java.util.List<? extends bfckit.report.v1.AdviceOrBuilder> 
+         getNextStepsOrBuilderList() {
+      if (nextStepsBuilder_ != null) {
+        return nextStepsBuilder_.getMessageOrBuilderList();
+      } else {
+        nextSteps_.makeImmutable();
+        return nextSteps_;
+      }
+    }
+    /**
+     * <pre>
+     * How to get the evidence that is missing.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Advice next_steps = 22 [json_name = "nextSteps"];</code>
+     */
+    public bfckit.report.v1.Advice.Builder addNextStepsBuilder() {
+      bitField0_ |= 0x04000000;
+      onChanged();
+      return internalGetNextStepsFieldBuilder().addBuilder(
+          bfckit.report.v1.Advice.getDefaultInstance());
+    }
+    /**
+     * <pre>
+     * How to get the evidence that is missing.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Advice next_steps = 22 [json_name = "nextSteps"];</code>
+     */
+    public bfckit.report.v1.Advice.Builder addNextStepsBuilder(
+        int index) {
+      bitField0_ |= 0x04000000;
+      onChanged();
+      return internalGetNextStepsFieldBuilder().addBuilder(
+          index, bfckit.report.v1.Advice.getDefaultInstance());
+    }
+    /**
+     * <pre>
+     * How to get the evidence that is missing.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Advice next_steps = 22 [json_name = "nextSteps"];</code>
+     */
+    public java.util.List<bfckit.report.v1.Advice.Builder> 
+         getNextStepsBuilderList() {
+      return internalGetNextStepsFieldBuilder().getBuilderList();
+    }
+    private com.google.protobuf.RepeatedFieldBuilder<
+        bfckit.report.v1.Advice, bfckit.report.v1.Advice.Builder, bfckit.report.v1.AdviceOrBuilder> 
+        internalGetNextStepsFieldBuilder() {
+      if (nextStepsBuilder_ == null) {
+        nextStepsBuilder_ = new com.google.protobuf.RepeatedFieldBuilder<
+            bfckit.report.v1.Advice, bfckit.report.v1.Advice.Builder, bfckit.report.v1.AdviceOrBuilder>(
+                nextSteps_,
+                nextSteps_.isModifiable(),
+                getParentForChildren(),
+                isClean());
+        nextSteps_ = null;
+      }
+      bitField0_ |= 0x04000000;
+      onChanged();
+      return nextStepsBuilder_;
+    }
+
+    private long missedByBytes_ ;
+    /**
+     * <pre>
+     * What the bytes in use and the request exceed the limit by; where they do not, what the request exceeds the
+     * largest hole by. For a request that is larger than the limit, the bytes in use are left out.
+     * </pre>
+     *
+     * <code>optional int64 missed_by_bytes = 23 [json_name = "missedByBytes"];</code>
+     * @return Whether the missedByBytes field is set.
+     */
+    @java.lang.Override
+    public boolean hasMissedByBytes() {
+      return ((bitField0_ & 0x00002000) != 0);
+    }
+    /**
+     * <pre>
+     * What the bytes in use and the request exceed the limit by; where they do not, what the request exceeds the
+     * largest hole by. For a request that is larger than the limit, the bytes in use are left out.
+     * </pre>
+     *
+     * <code>optional int64 missed_by_bytes = 23 [json_name = "missedByBytes"];</code>
+     * @return The missedByBytes.
+     */
+    @java.lang.Override
+    public long getMissedByBytes() {
+      return missedByBytes_;
+    }
+    /**
+     * <pre>
+     * What the bytes in use and the request exceed the limit by; where they do not, what the request exceeds the
+     * largest hole by. For a request that is larger than the limit, the bytes in use are left out.
+     * </pre>
+     *
+     * <code>optional int64 missed_by_bytes = 23 [json_name = "missedByBytes"];</code>
+     * @param value The missedByBytes to set.
+     * @return This builder for chaining.
+     */
+    public Builder setMissedByBytes(long value) {
+
+      missedByBytes_ = value;
+      bitField0_ |= 0x00002000;
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * What the bytes in use and the request exceed the limit by; where they do not, what the request exceeds the
+     * largest hole by. For a request that is larger than the limit, the bytes in use are left out.
+     * </pre>
+     *
+     * <code>optional int64 missed_by_bytes = 23 [json_name = "missedByBytes"];</code>
+     * @return This builder for chaining.
+     */
+    public Builder clearMissedByBytes() {
+      bitField0_ = (bitField0_ & ~0x00002000);
+      missedByBytes_ = 0L;
+      onChanged();
+      return this;
+    }
+
+    private com.google.protobuf.LazyStringArrayList approximate_ =
+        com.google.protobuf.LazyStringArrayList.emptyList();
+    private void ensureApproximateIsMutable() {
+      if (!approximate_.isModifiable()) {
+        approximate_ = new com.google.protobuf.LazyStringArrayList(approximate_);
+      }
+      bitField0_ |= 0x08000000;
+    }
+    /**
+     * <pre>
+     * The names of the fields whose figures come from rounded sizes.
+     * </pre>
+     *
+     * <code>repeated string approximate = 24 [json_name = "approximate"];</code>
+     * @return A list containing the approximate.
+     */
+    public com.google.protobuf.ProtocolStringList
+        getApproximateList() {
+      approximate_.makeImmutable();
+      return approximate_;
+    }
+    /**
+     * <pre>
+     * The names of the fields whose figures come from rounded sizes.
+     * </pre>
+     *
+     * <code>repeated string approximate = 24 [json_name = "approximate"];</code>
+     * @return The count of approximate.
+     */
+    public int getApproximateCount() {
+      return approximate_.size();
+    }
+    /**
+     * <pre>
+     * The names of the fields whose figures come from rounded sizes.
+     * </pre>
+     *
+     * <code>repeated string approximate = 24 [json_name = "approximate"];</code>
+     * @param index The index of the element to return.
+     * @return The approximate at the given index.
+     */
+    public java.lang.String getApproximate(int index) {
+      return approximate_.get(index);
+    }
+    /**
+     * <pre>
+     * The names of the fields whose figures come from rounded sizes.
+     * </pre>
+     *
+     * <code>repeated string approximate = 24 [json_name = "approximate"];</code>
+     * @param index The index of the value to return.
+     * @return The bytes of the approximate at the given index.
+     */
+    public com.google.protobuf.ByteString
+        getApproximateBytes(int index) {
+      return approximate_.getByteString(index);
+    }
+    /**
+     * <pre>
+     * The names of the fields whose figures come from rounded sizes.
+     * </pre>
+     *
+     * <code>repeated string approximate = 24 [json_name = "approximate"];</code>
+     * @param index The index to set the value at.
+     * @param value The approximate to set.
+     * @return This builder for chaining.
+     */
+    public Builder setApproximate(
+        int index, java.lang.String value) {
+      java.util.Objects.requireNonNull(value);
+      ensureApproximateIsMutable();
+      approximate_.set(index, value);
+      bitField0_ |= 0x08000000;
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * The names of the fields whose figures come from rounded sizes.
+     * </pre>
+     *
+     * <code>repeated string approximate = 24 [json_name = "approximate"];</code>
+     * @param value The approximate to add.
+     * @return This builder for chaining.
+     */
+    public Builder addApproximate(
+        java.lang.String value) {
+      java.util.Objects.requireNonNull(value);
+      ensureApproximateIsMutable();
+      approximate_.add(value);
+      bitField0_ |= 0x08000000;
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * The names of the fields whose figures come from rounded sizes.
+     * </pre>
+     *
+     * <code>repeated string approximate = 24 [json_name = "approximate"];</code>
+     * @param values The approximate to add.
+     * @return This builder for chaining.
+     */
+    public Builder addAllApproximate(
+        java.lang.Iterable<java.lang.String> values) {
+      ensureApproximateIsMutable();
+      com.google.protobuf.AbstractMessageLite.Builder.addAll(
+          values, approximate_);
+      bitField0_ |= 0x08000000;
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * The names of the fields whose figures come from rounded sizes.
+     * </pre>
+     *
+     * <code>repeated string approximate = 24 [json_name = "approximate"];</code>
+     * @return This builder for chaining.
+     */
+    public Builder clearApproximate() {
+      approximate_ =
+        com.google.protobuf.LazyStringArrayList.emptyList();
+      bitField0_ = (bitField0_ & ~0x08000000);;
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * The names of the fields whose figures come from rounded sizes.
+     * </pre>
+     *
+     * <code>repeated string approximate = 24 [json_name = "approximate"];</code>
+     * @param value The bytes of the approximate to add.
+     * @return This builder for chaining.
+     */
+    public Builder addApproximateBytes(
+        com.google.protobuf.ByteString value) {
+      java.util.Objects.requireNonNull(value);
+      checkByteStringIsUtf8(value);
+      ensureApproximateIsMutable();
+      approximate_.add(value);
+      bitField0_ |= 0x08000000;
+      onChanged();
+      return this;
+    }
+
+    private java.lang.Object summary_ = "";
+    /**
+     * <pre>
+     * The cause with its figures, in words.
+     * </pre>
+     *
+     * <code>optional string summary = 25 [json_name = "summary"];</code>
+     * @return Whether the summary field is set.
+     */
+    public boolean hasSummary() {
+      return ((bitField0_ & 0x00004000) != 0);
+    }
+    /**
+     * <pre>
+     * The cause with its figures, in words.
+     * </pre>
+     *
+     * <code>optional string summary = 25 [json_name = "summary"];</code>
+     * @return The summary.
+     */
+    public java.lang.String getSummary() {
+      java.lang.Object ref = summary_;
+      if (!(ref instanceof java.lang.String)) {
+        com.google.protobuf.ByteString bs =
+            (com.google.protobuf.ByteString) ref;
+        java.lang.String s = bs.toStringUtf8();
+        summary_ = s;
+        return s;
+      } else {
+        return (java.lang.String) ref;
+      }
+    }
+    /**
+     * <pre>
+     * The cause with its figures, in words.
+     * </pre>
+     *
+     * <code>optional string summary = 25 [json_name = "summary"];</code>
+     * @return The bytes for summary.
+     */
+    public com.google.protobuf.ByteString
+        getSummaryBytes() {
+      java.lang.Object ref = summary_;
+      if (ref instanceof String) {
+        com.google.protobuf.ByteString b = 
+            com.google.protobuf.ByteString.copyFromUtf8(
+                (java.lang.String) ref);
+        summary_ = b;
+        return b;
+      } else {
+        return (com.google.protobuf.ByteString) ref;
+      }
+    }
+    /**
+     * <pre>
+     * The cause with its figures, in words.
+     * </pre>
+     *
+     * <code>optional string summary = 25 [json_name = "summary"];</code>
+     * @param value The summary to set.
+     * @return This builder for chaining.
+     */
+    public Builder setSummary(
+        java.lang.String value) {
+      java.util.Objects.requireNonNull(value);
+      summary_ = value;
+      bitField0_ |= 0x00004000;
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * The cause with its figures, in words.
+     * </pre>
+     *
+     * <code>optional string summary = 25 [json_name = "summary"];</code>
+     * @return This builder for chaining.
+     */
+    public Builder clearSummary() {
+      summary_ = getDefaultInstance().getSummary();
+      bitField0_ = (bitField0_ & ~0x00004000);
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * The cause with its figures, in words.
+     * </pre>
+     *
+     * <code>optional string summary = 25 [json_name = "summary"];</code>
+     * @param value The bytes for summary to set.
+     * @return This builder for chaining.
+     */
+    public Builder setSummaryBytes(
+        com.google.protobuf.ByteString value) {
+      java.util.Objects.requireNonNull(value);
+      checkByteStringIsUtf8(value);
+      summary_ = value;
+      bitField0_ |= 0x00004000;
+      onChanged();
+      return this;
+    }
+
+    private java.lang.Object tensor_ = "";
+    /**
+     * <pre>
+     * The type and shape of the tensor that was asked for, such as float[32,784].
+     * </pre>
+     *
+     * <code>optional string tensor = 26 [json_name = "tensor"];</code>
+     * @return Whether the tensor field is set.
+     */
+    public boolean hasTensor() {
+      return ((bitField0_ & 0x00008000) != 0);
+    }
+    /**
+     * <pre>
+     * The type and shape of the tensor that was asked for, such as float[32,784].
+     * </pre>
+     *
+     * <code>optional string tensor = 26 [json_name = "tensor"];</code>
+     * @return The tensor.
+     */
+    public java.lang.String getTensor() {
+      java.lang.Object ref = tensor_;
+      if (!(ref instanceof java.lang.String)) {
+        com.google.protobuf.ByteString bs =
+            (com.google.protobuf.ByteString) ref;
+        java.lang.String s = bs.toStringUtf8();
+        tensor_ = s;
+        return s;
+      } else {
+        return (java.lang.String) ref;
+      }
+    }
+    /**
+     * <pre>
+     * The type and shape of the tensor that was asked for, such as float[32,784].
+     * </pre>
+     *
+     * <code>optional string tensor = 26 [json_name = "tensor"];</code>
+     * @return The bytes for tensor.
+     */
+    public com.google.protobuf.ByteString
+        getTensorBytes() {
+      java.lang.Object ref = tensor_;
+      if (ref instanceof String) {
+        com.google.protobuf.ByteString b = 
+            com.google.protobuf.ByteString.copyFromUtf8(
+                (java.lang.String) ref);
+        tensor_ = b;
+        return b;
+      } else {
+        return (com.google.protobuf.ByteString) ref;
+      }
+    }
+    /**
+     * <pre>
+     * The type and shape of the tensor that was asked for, such as float[32,784].
+     * </pre>
+     *
+     * <code>optional string tensor = 26 [json_name = "tensor"];</code>
+     * @param value The tensor to set.
+     * @return This builder for chaining.
+     */
+    public Builder setTensor(
+        java.lang.String value) {
+      java.util.Objects.requireNonNull(value);
+      tensor_ = value;
+      bitField0_ |= 0x00008000;
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * The type and shape of the tensor that was asked for, such as float[32,784].
+     * </pre>
+     *
+     * <code>optional string tensor = 26 [json_name = "tensor"];</code>
+     * @return This builder for chaining.
+     */
+    public Builder clearTensor() {
+      tensor_ = getDefaultInstance().getTensor();
+      bitField0_ = (bitField0_ & ~0x00008000);
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * The type and shape of the tensor that was asked for, such as float[32,784].
+     * </pre>
+     *
+     * <code>optional string tensor = 26 [json_name = "tensor"];</code>
+     * @param value The bytes for tensor to set.
+     * @return This builder for chaining.
+     */
+    public Builder setTensorBytes(
+        com.google.protobuf.ByteString value) {
+      java.util.Objects.requireNonNull(value);
+      checkByteStringIsUtf8(value);
+      tensor_ = value;
+      bitField0_ |= 0x00008000;
+      onChanged();
+      return this;
+    }
+
+    private long line_ ;
+    /**
+     * <pre>
+     * Where the incident first appears in the first of its sources, from 1.
+     * </pre>
+     *
+     * <code>optional int64 line = 27 [json_name = "line"];</code>
+     * @return Whether the line field is set.
+     */
+    @java.lang.Override
+    public boolean hasLine() {
+      return ((bitField0_ & 0x00010000) != 0);
+    }
+    /**
+     * <pre>
+     * Where the incident first appears in the first of its sources, from 1.
+     * </pre>
+     *
+     * <code>optional int64 line = 27 [json_name = "line"];</code>
+     * @return The line.
+     */
+    @java.lang.Override
+    public long getLine() {
+      return line_;
+    }
+    /**
+     * <pre>
+     * Where the incident first appears in the first of its sources, from 1.
+     * </pre>
+     *
+     * <code>optional int64 line = 27 [json_name = "line"];</code>
+     * @param value The line to set.
+     * @return This builder for chaining.
+     */
+    public Builder setLine(long value) {
+
+      line_ = value;
+      bitField0_ |= 0x00010000;
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * Where the incident first appears in the first of its sources, from 1.
+     * </pre>
+     *
+     * <code>optional int64 line = 27 [json_name = "line"];</code>
+     * @return This builder for chaining.
+     */
+    public Builder clearLine() {
+      bitField0_ = (bitField0_ & ~0x00010000);
+      line_ = 0L;
+      onChanged();
+      return this;
+    }
+
+    private long run_ ;
+    /**
+     * <pre>
+     * Which of the runs in its log it belongs to, from 0.
+     * </pre>
+     *
+     * <code>optional int64 run = 28 [json_name = "run"];</code>
+     * @return Whether the run field is set.
+     */
+    @java.lang.Override
+    public boolean hasRun() {
+      return ((bitField0_ & 0x00020000) != 0);
+    }
+    /**
+     * <pre>
+     * Which of the runs in its log it belongs to, from 0.
+     * </pre>
+     *
+     * <code>optional int64 run = 28 [json_name = "run"];</code>
+     * @return The run.
+     */
+    @java.lang.Override
+    public long getRun() {
+      return run_;
+    }
+    /**
+     * <pre>
+     * Which of the runs in its log it belongs to, from 0.
+     * </pre>
+     *
+     * <code>optional int64 run = 28 [json_name = "run"];</code>
+     * @param value The run to set.
+     * @return This builder for chaining.
+     */
+    public Builder setRun(long value) {
+
+      run_ = value;
       bitField0_ |= 0x00020000;
       onChanged();
       return this;
+    }
+    /**
+     * <pre>
+     * Which of the runs in its log it belongs to, from 0.
+     * </pre>
+     *
+     * <code>optional int64 run = 28 [json_name = "run"];</code>
+     * @return This builder for chaining.
+     */
+    public Builder clearRun() {
+      bitField0_ = (bitField0_ & ~0x00020000);
+      run_ = 0L;
+      onChanged();
+      return this;
+    }
+
+    private com.google.protobuf.Internal.ProtobufList<bfckit.report.v1.PeakBuffer> peakBuffers_ =
+        emptyList(bfckit.report.v1.PeakBuffer.class);
+    private void ensurePeakBuffersIsMutable() {
+      if (!peakBuffers_.isModifiable()) {
+        peakBuffers_ = makeMutableCopy(peakBuffers_);
+      }
+      bitField0_ |= 0x10000000;
+    }
+    private com.google.protobuf.RepeatedFieldBuilder<
+        bfckit.report.v1.PeakBuffer, bfckit.report.v1.PeakBuffer.Builder, bfckit.report.v1.PeakBufferOrBuilder> peakBuffersBuilder_;
+
+    /**
+     * <pre>
+     * The largest buffers at the peak of the XLA executable that failed. They describe no pool.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.PeakBuffer peak_buffers = 29 [json_name = "peakBuffers"];</code>
+     */
+    public java.util.List<bfckit.report.v1.PeakBuffer> getPeakBuffersList() {
+      if (peakBuffersBuilder_ == null) {
+        peakBuffers_.makeImmutable();
+        return peakBuffers_;
+      } else {
+        return peakBuffersBuilder_.getMessageList();
+      }
+    }
+    /**
+     * <pre>
+     * The largest buffers at the peak of the XLA executable that failed. They describe no pool.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.PeakBuffer peak_buffers = 29 [json_name = "peakBuffers"];</code>
+     */
+    public int getPeakBuffersCount() {
+      if (peakBuffersBuilder_ == null) {
+        return peakBuffers_.size();
+      } else {
+        return peakBuffersBuilder_.getCount();
+      }
+    }
+    /**
+     * <pre>
+     * The largest buffers at the peak of the XLA executable that failed. They describe no pool.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.PeakBuffer peak_buffers = 29 [json_name = "peakBuffers"];</code>
+     */
+    public bfckit.report.v1.PeakBuffer getPeakBuffers(int index) {
+      if (peakBuffersBuilder_ == null) {
+        return peakBuffers_.get(index);
+      } else {
+        return peakBuffersBuilder_.getMessage(index);
+      }
+    }
+    /**
+     * <pre>
+     * The largest buffers at the peak of the XLA executable that failed. They describe no pool.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.PeakBuffer peak_buffers = 29 [json_name = "peakBuffers"];</code>
+     */
+    public Builder setPeakBuffers(
+        int index, bfckit.report.v1.PeakBuffer value) {
+      if (peakBuffersBuilder_ == null) {
+        java.util.Objects.requireNonNull(value);
+        ensurePeakBuffersIsMutable();
+        peakBuffers_.set(index, value);
+        onChanged();
+      } else {
+        peakBuffersBuilder_.setMessage(index, value);
+        bitField0_ |= 0x10000000;
+        onChanged();
+      }
+      return this;
+    }
+    /**
+     * <pre>
+     * The largest buffers at the peak of the XLA executable that failed. They describe no pool.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.PeakBuffer peak_buffers = 29 [json_name = "peakBuffers"];</code>
+     */
+    public Builder setPeakBuffers(
+        int index, bfckit.report.v1.PeakBuffer.Builder builderForValue) {
+      java.util.Objects.requireNonNull(builderForValue);
+      return setPeakBuffers(index, builderForValue.build());
+    }
+    /**
+     * <pre>
+     * The largest buffers at the peak of the XLA executable that failed. They describe no pool.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.PeakBuffer peak_buffers = 29 [json_name = "peakBuffers"];</code>
+     */
+    public Builder addPeakBuffers(bfckit.report.v1.PeakBuffer value) {
+      if (peakBuffersBuilder_ == null) {
+        java.util.Objects.requireNonNull(value);
+        ensurePeakBuffersIsMutable();
+        peakBuffers_.add(value);
+        onChanged();
+      } else {
+        peakBuffersBuilder_.addMessage(value);
+        bitField0_ |= 0x10000000;
+        onChanged();
+      }
+      return this;
+    }
+    /**
+     * <pre>
+     * The largest buffers at the peak of the XLA executable that failed. They describe no pool.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.PeakBuffer peak_buffers = 29 [json_name = "peakBuffers"];</code>
+     */
+    public Builder addPeakBuffers(
+        int index, bfckit.report.v1.PeakBuffer value) {
+      if (peakBuffersBuilder_ == null) {
+        java.util.Objects.requireNonNull(value);
+        ensurePeakBuffersIsMutable();
+        peakBuffers_.add(index, value);
+        onChanged();
+      } else {
+        peakBuffersBuilder_.addMessage(index, value);
+        bitField0_ |= 0x10000000;
+        onChanged();
+      }
+      return this;
+    }
+    /**
+     * <pre>
+     * The largest buffers at the peak of the XLA executable that failed. They describe no pool.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.PeakBuffer peak_buffers = 29 [json_name = "peakBuffers"];</code>
+     */
+    public Builder addPeakBuffers(
+        bfckit.report.v1.PeakBuffer.Builder builderForValue) {
+      java.util.Objects.requireNonNull(builderForValue);
+      return addPeakBuffers(builderForValue.build());
+    }
+    /**
+     * <pre>
+     * The largest buffers at the peak of the XLA executable that failed. They describe no pool.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.PeakBuffer peak_buffers = 29 [json_name = "peakBuffers"];</code>
+     */
+    public Builder addPeakBuffers(
+        int index, bfckit.report.v1.PeakBuffer.Builder builderForValue) {
+      java.util.Objects.requireNonNull(builderForValue);
+      return addPeakBuffers(index, builderForValue.build());
+    }
+    /**
+     * <pre>
+     * The largest buffers at the peak of the XLA executable that failed. They describe no pool.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.PeakBuffer peak_buffers = 29 [json_name = "peakBuffers"];</code>
+     */
+    public Builder addAllPeakBuffers(
+        java.lang.Iterable<? extends bfckit.report.v1.PeakBuffer> values) {
+      if (peakBuffersBuilder_ == null) {
+        peakBuffers_ = com.google.protobuf.Internal.ProtobufList.concatenate(
+            peakBuffers_, values);
+      } else {
+        peakBuffersBuilder_.addAllMessages(values);
+      }
+      if (getPeakBuffersCount() > 0) {
+        bitField0_ |= 0x10000000;;
+      }
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * The largest buffers at the peak of the XLA executable that failed. They describe no pool.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.PeakBuffer peak_buffers = 29 [json_name = "peakBuffers"];</code>
+     */
+    public Builder clearPeakBuffers() {
+      if (peakBuffersBuilder_ == null) {
+        peakBuffers_ = emptyList(bfckit.report.v1.PeakBuffer.class);
+      } else {
+        peakBuffersBuilder_.clear();
+      }
+      bitField0_ = (bitField0_ & ~0x10000000);
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * The largest buffers at the peak of the XLA executable that failed. They describe no pool.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.PeakBuffer peak_buffers = 29 [json_name = "peakBuffers"];</code>
+     */
+    public Builder removePeakBuffers(int index) {
+      if (peakBuffersBuilder_ == null) {
+        ensurePeakBuffersIsMutable();
+        peakBuffers_.remove(index);
+      } else {
+        peakBuffersBuilder_.remove(index);
+      }
+      if (getPeakBuffersCount() == 0) {
+        bitField0_ = (bitField0_ & ~0x10000000);;
+      }
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * The largest buffers at the peak of the XLA executable that failed. They describe no pool.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.PeakBuffer peak_buffers = 29 [json_name = "peakBuffers"];</code>
+     */
+    public bfckit.report.v1.PeakBuffer.Builder getPeakBuffersBuilder(
+        int index) {
+      return internalGetPeakBuffersFieldBuilder().getBuilder(index);
+    }
+    /**
+     * <pre>
+     * The largest buffers at the peak of the XLA executable that failed. They describe no pool.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.PeakBuffer peak_buffers = 29 [json_name = "peakBuffers"];</code>
+     */
+    public bfckit.report.v1.PeakBufferOrBuilder getPeakBuffersOrBuilder(
+        int index) {
+      if (peakBuffersBuilder_ == null) {
+        return peakBuffers_.get(index);  } else {
+        return peakBuffersBuilder_.getMessageOrBuilder(index);
+      }
+    }
+    /**
+     * <pre>
+     * The largest buffers at the peak of the XLA executable that failed. They describe no pool.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.PeakBuffer peak_buffers = 29 [json_name = "peakBuffers"];</code>
+     */
+    public java.util.List<? extends bfckit.report.v1.PeakBufferOrBuilder> 
+         getPeakBuffersOrBuilderList() {
+      if (peakBuffersBuilder_ != null) {
+        return peakBuffersBuilder_.getMessageOrBuilderList();
+      } else {
+        peakBuffers_.makeImmutable();
+        return peakBuffers_;
+      }
+    }
+    /**
+     * <pre>
+     * The largest buffers at the peak of the XLA executable that failed. They describe no pool.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.PeakBuffer peak_buffers = 29 [json_name = "peakBuffers"];</code>
+     */
+    public bfckit.report.v1.PeakBuffer.Builder addPeakBuffersBuilder() {
+      bitField0_ |= 0x10000000;
+      onChanged();
+      return internalGetPeakBuffersFieldBuilder().addBuilder(
+          bfckit.report.v1.PeakBuffer.getDefaultInstance());
+    }
+    /**
+     * <pre>
+     * The largest buffers at the peak of the XLA executable that failed. They describe no pool.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.PeakBuffer peak_buffers = 29 [json_name = "peakBuffers"];</code>
+     */
+    public bfckit.report.v1.PeakBuffer.Builder addPeakBuffersBuilder(
+        int index) {
+      bitField0_ |= 0x10000000;
+      onChanged();
+      return internalGetPeakBuffersFieldBuilder().addBuilder(
+          index, bfckit.report.v1.PeakBuffer.getDefaultInstance());
+    }
+    /**
+     * <pre>
+     * The largest buffers at the peak of the XLA executable that failed. They describe no pool.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.PeakBuffer peak_buffers = 29 [json_name = "peakBuffers"];</code>
+     */
+    public java.util.List<bfckit.report.v1.PeakBuffer.Builder> 
+         getPeakBuffersBuilderList() {
+      return internalGetPeakBuffersFieldBuilder().getBuilderList();
+    }
+    private com.google.protobuf.RepeatedFieldBuilder<
+        bfckit.report.v1.PeakBuffer, bfckit.report.v1.PeakBuffer.Builder, bfckit.report.v1.PeakBufferOrBuilder> 
+        internalGetPeakBuffersFieldBuilder() {
+      if (peakBuffersBuilder_ == null) {
+        peakBuffersBuilder_ = new com.google.protobuf.RepeatedFieldBuilder<
+            bfckit.report.v1.PeakBuffer, bfckit.report.v1.PeakBuffer.Builder, bfckit.report.v1.PeakBufferOrBuilder>(
+                peakBuffers_,
+                peakBuffers_.isModifiable(),
+                getParentForChildren(),
+                isClean());
+        peakBuffers_ = null;
+      }
+      bitField0_ |= 0x10000000;
+      onChanged();
+      return peakBuffersBuilder_;
     }
 
     // @@protoc_insertion_point(builder_scope:bfckit.report.v1.Incident)

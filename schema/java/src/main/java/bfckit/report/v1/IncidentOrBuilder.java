@@ -443,4 +443,382 @@ public interface IncidentOrBuilder extends
    */
   com.google.protobuf.ByteString
       getSourcesBytes(int index);
+
+  /**
+   * <pre>
+   * What the evidence shows beyond the cause.
+   * </pre>
+   *
+   * <code>repeated .bfckit.report.v1.Finding findings = 19 [json_name = "findings"];</code>
+   */
+  java.util.List<bfckit.report.v1.Finding> 
+      getFindingsList();
+  /**
+   * <pre>
+   * What the evidence shows beyond the cause.
+   * </pre>
+   *
+   * <code>repeated .bfckit.report.v1.Finding findings = 19 [json_name = "findings"];</code>
+   */
+  bfckit.report.v1.Finding getFindings(int index);
+  /**
+   * <pre>
+   * What the evidence shows beyond the cause.
+   * </pre>
+   *
+   * <code>repeated .bfckit.report.v1.Finding findings = 19 [json_name = "findings"];</code>
+   */
+  int getFindingsCount();
+  /**
+   * <pre>
+   * What the evidence shows beyond the cause.
+   * </pre>
+   *
+   * <code>repeated .bfckit.report.v1.Finding findings = 19 [json_name = "findings"];</code>
+   */
+  java.util.List<? extends bfckit.report.v1.FindingOrBuilder> 
+      getFindingsOrBuilderList();
+  /**
+   * <pre>
+   * What the evidence shows beyond the cause.
+   * </pre>
+   *
+   * <code>repeated .bfckit.report.v1.Finding findings = 19 [json_name = "findings"];</code>
+   */
+  bfckit.report.v1.FindingOrBuilder getFindingsOrBuilder(
+      int index);
+
+  /**
+   * <pre>
+   * What to change, best first.
+   * </pre>
+   *
+   * <code>repeated .bfckit.report.v1.Advice advice = 20 [json_name = "advice"];</code>
+   */
+  java.util.List<bfckit.report.v1.Advice> 
+      getAdviceList();
+  /**
+   * <pre>
+   * What to change, best first.
+   * </pre>
+   *
+   * <code>repeated .bfckit.report.v1.Advice advice = 20 [json_name = "advice"];</code>
+   */
+  bfckit.report.v1.Advice getAdvice(int index);
+  /**
+   * <pre>
+   * What to change, best first.
+   * </pre>
+   *
+   * <code>repeated .bfckit.report.v1.Advice advice = 20 [json_name = "advice"];</code>
+   */
+  int getAdviceCount();
+  /**
+   * <pre>
+   * What to change, best first.
+   * </pre>
+   *
+   * <code>repeated .bfckit.report.v1.Advice advice = 20 [json_name = "advice"];</code>
+   */
+  java.util.List<? extends bfckit.report.v1.AdviceOrBuilder> 
+      getAdviceOrBuilderList();
+  /**
+   * <pre>
+   * What to change, best first.
+   * </pre>
+   *
+   * <code>repeated .bfckit.report.v1.Advice advice = 20 [json_name = "advice"];</code>
+   */
+  bfckit.report.v1.AdviceOrBuilder getAdviceOrBuilder(
+      int index);
+
+  /**
+   * <pre>
+   * Popular remedies that would not help here. They have no line.
+   * </pre>
+   *
+   * <code>repeated .bfckit.report.v1.Advice futile_remedies = 21 [json_name = "futileRemedies"];</code>
+   */
+  java.util.List<bfckit.report.v1.Advice> 
+      getFutileRemediesList();
+  /**
+   * <pre>
+   * Popular remedies that would not help here. They have no line.
+   * </pre>
+   *
+   * <code>repeated .bfckit.report.v1.Advice futile_remedies = 21 [json_name = "futileRemedies"];</code>
+   */
+  bfckit.report.v1.Advice getFutileRemedies(int index);
+  /**
+   * <pre>
+   * Popular remedies that would not help here. They have no line.
+   * </pre>
+   *
+   * <code>repeated .bfckit.report.v1.Advice futile_remedies = 21 [json_name = "futileRemedies"];</code>
+   */
+  int getFutileRemediesCount();
+  /**
+   * <pre>
+   * Popular remedies that would not help here. They have no line.
+   * </pre>
+   *
+   * <code>repeated .bfckit.report.v1.Advice futile_remedies = 21 [json_name = "futileRemedies"];</code>
+   */
+  java.util.List<? extends bfckit.report.v1.AdviceOrBuilder> 
+      getFutileRemediesOrBuilderList();
+  /**
+   * <pre>
+   * Popular remedies that would not help here. They have no line.
+   * </pre>
+   *
+   * <code>repeated .bfckit.report.v1.Advice futile_remedies = 21 [json_name = "futileRemedies"];</code>
+   */
+  bfckit.report.v1.AdviceOrBuilder getFutileRemediesOrBuilder(
+      int index);
+
+  /**
+   * <pre>
+   * How to get the evidence that is missing.
+   * </pre>
+   *
+   * <code>repeated .bfckit.report.v1.Advice next_steps = 22 [json_name = "nextSteps"];</code>
+   */
+  java.util.List<bfckit.report.v1.Advice> 
+      getNextStepsList();
+  /**
+   * <pre>
+   * How to get the evidence that is missing.
+   * </pre>
+   *
+   * <code>repeated .bfckit.report.v1.Advice next_steps = 22 [json_name = "nextSteps"];</code>
+   */
+  bfckit.report.v1.Advice getNextSteps(int index);
+  /**
+   * <pre>
+   * How to get the evidence that is missing.
+   * </pre>
+   *
+   * <code>repeated .bfckit.report.v1.Advice next_steps = 22 [json_name = "nextSteps"];</code>
+   */
+  int getNextStepsCount();
+  /**
+   * <pre>
+   * How to get the evidence that is missing.
+   * </pre>
+   *
+   * <code>repeated .bfckit.report.v1.Advice next_steps = 22 [json_name = "nextSteps"];</code>
+   */
+  java.util.List<? extends bfckit.report.v1.AdviceOrBuilder> 
+      getNextStepsOrBuilderList();
+  /**
+   * <pre>
+   * How to get the evidence that is missing.
+   * </pre>
+   *
+   * <code>repeated .bfckit.report.v1.Advice next_steps = 22 [json_name = "nextSteps"];</code>
+   */
+  bfckit.report.v1.AdviceOrBuilder getNextStepsOrBuilder(
+      int index);
+
+  /**
+   * <pre>
+   * What the bytes in use and the request exceed the limit by; where they do not, what the request exceeds the
+   * largest hole by. For a request that is larger than the limit, the bytes in use are left out.
+   * </pre>
+   *
+   * <code>optional int64 missed_by_bytes = 23 [json_name = "missedByBytes"];</code>
+   * @return Whether the missedByBytes field is set.
+   */
+  boolean hasMissedByBytes();
+  /**
+   * <pre>
+   * What the bytes in use and the request exceed the limit by; where they do not, what the request exceeds the
+   * largest hole by. For a request that is larger than the limit, the bytes in use are left out.
+   * </pre>
+   *
+   * <code>optional int64 missed_by_bytes = 23 [json_name = "missedByBytes"];</code>
+   * @return The missedByBytes.
+   */
+  long getMissedByBytes();
+
+  /**
+   * <pre>
+   * The names of the fields whose figures come from rounded sizes.
+   * </pre>
+   *
+   * <code>repeated string approximate = 24 [json_name = "approximate"];</code>
+   * @return A list containing the approximate.
+   */
+  java.util.List<java.lang.String>
+      getApproximateList();
+  /**
+   * <pre>
+   * The names of the fields whose figures come from rounded sizes.
+   * </pre>
+   *
+   * <code>repeated string approximate = 24 [json_name = "approximate"];</code>
+   * @return The count of approximate.
+   */
+  int getApproximateCount();
+  /**
+   * <pre>
+   * The names of the fields whose figures come from rounded sizes.
+   * </pre>
+   *
+   * <code>repeated string approximate = 24 [json_name = "approximate"];</code>
+   * @param index The index of the element to return.
+   * @return The approximate at the given index.
+   */
+  java.lang.String getApproximate(int index);
+  /**
+   * <pre>
+   * The names of the fields whose figures come from rounded sizes.
+   * </pre>
+   *
+   * <code>repeated string approximate = 24 [json_name = "approximate"];</code>
+   * @param index The index of the value to return.
+   * @return The bytes of the approximate at the given index.
+   */
+  com.google.protobuf.ByteString
+      getApproximateBytes(int index);
+
+  /**
+   * <pre>
+   * The cause with its figures, in words.
+   * </pre>
+   *
+   * <code>optional string summary = 25 [json_name = "summary"];</code>
+   * @return Whether the summary field is set.
+   */
+  boolean hasSummary();
+  /**
+   * <pre>
+   * The cause with its figures, in words.
+   * </pre>
+   *
+   * <code>optional string summary = 25 [json_name = "summary"];</code>
+   * @return The summary.
+   */
+  java.lang.String getSummary();
+  /**
+   * <pre>
+   * The cause with its figures, in words.
+   * </pre>
+   *
+   * <code>optional string summary = 25 [json_name = "summary"];</code>
+   * @return The bytes for summary.
+   */
+  com.google.protobuf.ByteString
+      getSummaryBytes();
+
+  /**
+   * <pre>
+   * The type and shape of the tensor that was asked for, such as float[32,784].
+   * </pre>
+   *
+   * <code>optional string tensor = 26 [json_name = "tensor"];</code>
+   * @return Whether the tensor field is set.
+   */
+  boolean hasTensor();
+  /**
+   * <pre>
+   * The type and shape of the tensor that was asked for, such as float[32,784].
+   * </pre>
+   *
+   * <code>optional string tensor = 26 [json_name = "tensor"];</code>
+   * @return The tensor.
+   */
+  java.lang.String getTensor();
+  /**
+   * <pre>
+   * The type and shape of the tensor that was asked for, such as float[32,784].
+   * </pre>
+   *
+   * <code>optional string tensor = 26 [json_name = "tensor"];</code>
+   * @return The bytes for tensor.
+   */
+  com.google.protobuf.ByteString
+      getTensorBytes();
+
+  /**
+   * <pre>
+   * Where the incident first appears in the first of its sources, from 1.
+   * </pre>
+   *
+   * <code>optional int64 line = 27 [json_name = "line"];</code>
+   * @return Whether the line field is set.
+   */
+  boolean hasLine();
+  /**
+   * <pre>
+   * Where the incident first appears in the first of its sources, from 1.
+   * </pre>
+   *
+   * <code>optional int64 line = 27 [json_name = "line"];</code>
+   * @return The line.
+   */
+  long getLine();
+
+  /**
+   * <pre>
+   * Which of the runs in its log it belongs to, from 0.
+   * </pre>
+   *
+   * <code>optional int64 run = 28 [json_name = "run"];</code>
+   * @return Whether the run field is set.
+   */
+  boolean hasRun();
+  /**
+   * <pre>
+   * Which of the runs in its log it belongs to, from 0.
+   * </pre>
+   *
+   * <code>optional int64 run = 28 [json_name = "run"];</code>
+   * @return The run.
+   */
+  long getRun();
+
+  /**
+   * <pre>
+   * The largest buffers at the peak of the XLA executable that failed. They describe no pool.
+   * </pre>
+   *
+   * <code>repeated .bfckit.report.v1.PeakBuffer peak_buffers = 29 [json_name = "peakBuffers"];</code>
+   */
+  java.util.List<bfckit.report.v1.PeakBuffer> 
+      getPeakBuffersList();
+  /**
+   * <pre>
+   * The largest buffers at the peak of the XLA executable that failed. They describe no pool.
+   * </pre>
+   *
+   * <code>repeated .bfckit.report.v1.PeakBuffer peak_buffers = 29 [json_name = "peakBuffers"];</code>
+   */
+  bfckit.report.v1.PeakBuffer getPeakBuffers(int index);
+  /**
+   * <pre>
+   * The largest buffers at the peak of the XLA executable that failed. They describe no pool.
+   * </pre>
+   *
+   * <code>repeated .bfckit.report.v1.PeakBuffer peak_buffers = 29 [json_name = "peakBuffers"];</code>
+   */
+  int getPeakBuffersCount();
+  /**
+   * <pre>
+   * The largest buffers at the peak of the XLA executable that failed. They describe no pool.
+   * </pre>
+   *
+   * <code>repeated .bfckit.report.v1.PeakBuffer peak_buffers = 29 [json_name = "peakBuffers"];</code>
+   */
+  java.util.List<? extends bfckit.report.v1.PeakBufferOrBuilder> 
+      getPeakBuffersOrBuilderList();
+  /**
+   * <pre>
+   * The largest buffers at the peak of the XLA executable that failed. They describe no pool.
+   * </pre>
+   *
+   * <code>repeated .bfckit.report.v1.PeakBuffer peak_buffers = 29 [json_name = "peakBuffers"];</code>
+   */
+  bfckit.report.v1.PeakBufferOrBuilder getPeakBuffersOrBuilder(
+      int index);
 }

@@ -33,6 +33,10 @@ private static final long serialVersionUID = 0L;
   }
   private Report() {
     incidents_ = emptyList(bfckit.report.v1.Incident.class);
+    otherFailures_ = emptyList(bfckit.report.v1.OtherFailure.class);
+    notes_ =
+        com.google.protobuf.LazyStringArrayList.emptyList();
+    usage_ = emptyList(bfckit.report.v1.Usage.class);
   }
 
   public static final com.google.protobuf.Descriptors.Descriptor
@@ -171,6 +175,374 @@ private static final long serialVersionUID = 0L;
     tmp.writeTo(output);
   }
 
+  public static final int LEAD_INCIDENT_FIELD_NUMBER = 3;
+  private long leadIncident_ = 0L;
+  /**
+   * <pre>
+   * The position among the incidents, from 0, of the one that matters most: the one that killed the job, if any did.
+   * </pre>
+   *
+   * <code>optional int64 lead_incident = 3 [json_name = "leadIncident"];</code>
+   * @return Whether the leadIncident field is set.
+   */
+  @java.lang.Override
+  public boolean hasLeadIncident() {
+    return ((bitField0_ & 0x00000002) != 0);
+  }
+  /**
+   * <pre>
+   * The position among the incidents, from 0, of the one that matters most: the one that killed the job, if any did.
+   * </pre>
+   *
+   * <code>optional int64 lead_incident = 3 [json_name = "leadIncident"];</code>
+   * @return The leadIncident.
+   */
+  @java.lang.Override
+  public long getLeadIncident() {
+    return leadIncident_;
+  }
+
+  public static final int OTHER_FAILURES_FIELD_NUMBER = 4;
+  private com.google.protobuf.Internal.ProtobufList<bfckit.report.v1.OtherFailure> otherFailures_ =
+      emptyList(bfckit.report.v1.OtherFailure.class);
+  /**
+   * <pre>
+   * The memory failures that are not a BFC allocator's.
+   * </pre>
+   *
+   * <code>repeated .bfckit.report.v1.OtherFailure other_failures = 4 [json_name = "otherFailures"];</code>
+   */
+  @java.lang.Override
+  public java.util.List<bfckit.report.v1.OtherFailure> getOtherFailuresList() {
+    return otherFailures_;
+  }
+  /**
+   * <pre>
+   * The memory failures that are not a BFC allocator's.
+   * </pre>
+   *
+   * <code>repeated .bfckit.report.v1.OtherFailure other_failures = 4 [json_name = "otherFailures"];</code>
+   */
+  @java.lang.Override
+  public java.util.List<? extends bfckit.report.v1.OtherFailureOrBuilder> 
+      getOtherFailuresOrBuilderList() {
+    return otherFailures_;
+  }
+  /**
+   * <pre>
+   * The memory failures that are not a BFC allocator's.
+   * </pre>
+   *
+   * <code>repeated .bfckit.report.v1.OtherFailure other_failures = 4 [json_name = "otherFailures"];</code>
+   */
+  @java.lang.Override
+  public int getOtherFailuresCount() {
+    return otherFailures_.size();
+  }
+  /**
+   * <pre>
+   * The memory failures that are not a BFC allocator's.
+   * </pre>
+   *
+   * <code>repeated .bfckit.report.v1.OtherFailure other_failures = 4 [json_name = "otherFailures"];</code>
+   */
+  @java.lang.Override
+  public bfckit.report.v1.OtherFailure getOtherFailures(int index) {
+    return otherFailures_.get(index);
+  }
+  /**
+   * <pre>
+   * The memory failures that are not a BFC allocator's.
+   * </pre>
+   *
+   * <code>repeated .bfckit.report.v1.OtherFailure other_failures = 4 [json_name = "otherFailures"];</code>
+   */
+  @java.lang.Override
+  public bfckit.report.v1.OtherFailureOrBuilder getOtherFailuresOrBuilder(
+      int index) {
+    return otherFailures_.get(index);
+  }
+  private void writeOtherFailuresField(
+      com.google.protobuf.CodedOutputStream output)
+      throws java.io.IOException {
+    for (int i = 0; i < otherFailures_.size(); i++) {
+      bfckit.report.v1.OtherFailure tmp = otherFailures_.get(i);
+      output.writeUInt32NoTag(34);
+      output.writeUInt32NoTag(tmp.getSerializedSize());
+      tmp.writeTo(output);
+    }
+  }
+
+  public static final int NOTES_FIELD_NUMBER = 5;
+  @SuppressWarnings("serial")
+  private com.google.protobuf.LazyStringArrayList notes_ =
+      com.google.protobuf.LazyStringArrayList.emptyList();
+  /**
+   * <pre>
+   * What could not be used, one sentence each.
+   * </pre>
+   *
+   * <code>repeated string notes = 5 [json_name = "notes"];</code>
+   * @return A list containing the notes.
+   */
+  public com.google.protobuf.ProtocolStringList
+      getNotesList() {
+    return notes_;
+  }
+  /**
+   * <pre>
+   * What could not be used, one sentence each.
+   * </pre>
+   *
+   * <code>repeated string notes = 5 [json_name = "notes"];</code>
+   * @return The count of notes.
+   */
+  public int getNotesCount() {
+    return notes_.size();
+  }
+  /**
+   * <pre>
+   * What could not be used, one sentence each.
+   * </pre>
+   *
+   * <code>repeated string notes = 5 [json_name = "notes"];</code>
+   * @param index The index of the element to return.
+   * @return The notes at the given index.
+   */
+  public java.lang.String getNotes(int index) {
+    return notes_.get(index);
+  }
+  /**
+   * <pre>
+   * What could not be used, one sentence each.
+   * </pre>
+   *
+   * <code>repeated string notes = 5 [json_name = "notes"];</code>
+   * @param index The index of the value to return.
+   * @return The bytes of the notes at the given index.
+   */
+  public com.google.protobuf.ByteString
+      getNotesBytes(int index) {
+    return notes_.getByteString(index);
+  }
+
+  public static final int EXIT_STATUS_FIELD_NUMBER = 6;
+  private long exitStatus_ = 0L;
+  /**
+   * <pre>
+   * The exit status of the job that `run` ran; for a job that a signal ended, the signal's number, negated.
+   * </pre>
+   *
+   * <code>optional int64 exit_status = 6 [json_name = "exitStatus"];</code>
+   * @return Whether the exitStatus field is set.
+   */
+  @java.lang.Override
+  public boolean hasExitStatus() {
+    return ((bitField0_ & 0x00000004) != 0);
+  }
+  /**
+   * <pre>
+   * The exit status of the job that `run` ran; for a job that a signal ended, the signal's number, negated.
+   * </pre>
+   *
+   * <code>optional int64 exit_status = 6 [json_name = "exitStatus"];</code>
+   * @return The exitStatus.
+   */
+  @java.lang.Override
+  public long getExitStatus() {
+    return exitStatus_;
+  }
+
+  public static final int USAGE_FIELD_NUMBER = 7;
+  private com.google.protobuf.Internal.ProtobufList<bfckit.report.v1.Usage> usage_ =
+      emptyList(bfckit.report.v1.Usage.class);
+  /**
+   * <pre>
+   * How the memory was used: one for each allocator in each trace.
+   * </pre>
+   *
+   * <code>repeated .bfckit.report.v1.Usage usage = 7 [json_name = "usage"];</code>
+   */
+  @java.lang.Override
+  public java.util.List<bfckit.report.v1.Usage> getUsageList() {
+    return usage_;
+  }
+  /**
+   * <pre>
+   * How the memory was used: one for each allocator in each trace.
+   * </pre>
+   *
+   * <code>repeated .bfckit.report.v1.Usage usage = 7 [json_name = "usage"];</code>
+   */
+  @java.lang.Override
+  public java.util.List<? extends bfckit.report.v1.UsageOrBuilder> 
+      getUsageOrBuilderList() {
+    return usage_;
+  }
+  /**
+   * <pre>
+   * How the memory was used: one for each allocator in each trace.
+   * </pre>
+   *
+   * <code>repeated .bfckit.report.v1.Usage usage = 7 [json_name = "usage"];</code>
+   */
+  @java.lang.Override
+  public int getUsageCount() {
+    return usage_.size();
+  }
+  /**
+   * <pre>
+   * How the memory was used: one for each allocator in each trace.
+   * </pre>
+   *
+   * <code>repeated .bfckit.report.v1.Usage usage = 7 [json_name = "usage"];</code>
+   */
+  @java.lang.Override
+  public bfckit.report.v1.Usage getUsage(int index) {
+    return usage_.get(index);
+  }
+  /**
+   * <pre>
+   * How the memory was used: one for each allocator in each trace.
+   * </pre>
+   *
+   * <code>repeated .bfckit.report.v1.Usage usage = 7 [json_name = "usage"];</code>
+   */
+  @java.lang.Override
+  public bfckit.report.v1.UsageOrBuilder getUsageOrBuilder(
+      int index) {
+    return usage_.get(index);
+  }
+  private void writeUsageField(
+      com.google.protobuf.CodedOutputStream output)
+      throws java.io.IOException {
+    for (int i = 0; i < usage_.size(); i++) {
+      bfckit.report.v1.Usage tmp = usage_.get(i);
+      output.writeUInt32NoTag(58);
+      output.writeUInt32NoTag(tmp.getSerializedSize());
+      tmp.writeTo(output);
+    }
+  }
+
+  public static final int LEAD_USAGE_FIELD_NUMBER = 8;
+  private long leadUsage_ = 0L;
+  /**
+   * <pre>
+   * The position in usage, from 0, of the one that matters most: one that grows steadily, or else the largest.
+   * </pre>
+   *
+   * <code>optional int64 lead_usage = 8 [json_name = "leadUsage"];</code>
+   * @return Whether the leadUsage field is set.
+   */
+  @java.lang.Override
+  public boolean hasLeadUsage() {
+    return ((bitField0_ & 0x00000008) != 0);
+  }
+  /**
+   * <pre>
+   * The position in usage, from 0, of the one that matters most: one that grows steadily, or else the largest.
+   * </pre>
+   *
+   * <code>optional int64 lead_usage = 8 [json_name = "leadUsage"];</code>
+   * @return The leadUsage.
+   */
+  @java.lang.Override
+  public long getLeadUsage() {
+    return leadUsage_;
+  }
+
+  public static final int DIFF_FIELD_NUMBER = 9;
+  private bfckit.report.v1.Diff diff_;
+  /**
+   * <pre>
+   * What grew between two heaps or runs.
+   * </pre>
+   *
+   * <code>.bfckit.report.v1.Diff diff = 9 [json_name = "diff"];</code>
+   * @return Whether the diff field is set.
+   */
+  @java.lang.Override
+  public boolean hasDiff() {
+    return ((bitField0_ & 0x00000010) != 0);
+  }
+  /**
+   * <pre>
+   * What grew between two heaps or runs.
+   * </pre>
+   *
+   * <code>.bfckit.report.v1.Diff diff = 9 [json_name = "diff"];</code>
+   * @return The diff.
+   */
+  @java.lang.Override
+  public bfckit.report.v1.Diff getDiff() {
+    return diff_ == null ? bfckit.report.v1.Diff.getDefaultInstance() : diff_;
+  }
+  /**
+   * <pre>
+   * What grew between two heaps or runs.
+   * </pre>
+   *
+   * <code>.bfckit.report.v1.Diff diff = 9 [json_name = "diff"];</code>
+   */
+  @java.lang.Override
+  public bfckit.report.v1.DiffOrBuilder getDiffOrBuilder() {
+    return diff_ == null ? bfckit.report.v1.Diff.getDefaultInstance() : diff_;
+  }
+  private void writeDiffField(
+      com.google.protobuf.CodedOutputStream output)
+      throws java.io.IOException {
+    bfckit.report.v1.Diff tmp = getDiff();
+    output.writeUInt32NoTag(74);
+    output.writeUInt32NoTag(tmp.getSerializedSize());
+    tmp.writeTo(output);
+  }
+
+  public static final int FIT_FIELD_NUMBER = 10;
+  private bfckit.report.v1.Fit fit_;
+  /**
+   * <pre>
+   * How much memory a job needs.
+   * </pre>
+   *
+   * <code>.bfckit.report.v1.Fit fit = 10 [json_name = "fit"];</code>
+   * @return Whether the fit field is set.
+   */
+  @java.lang.Override
+  public boolean hasFit() {
+    return ((bitField0_ & 0x00000020) != 0);
+  }
+  /**
+   * <pre>
+   * How much memory a job needs.
+   * </pre>
+   *
+   * <code>.bfckit.report.v1.Fit fit = 10 [json_name = "fit"];</code>
+   * @return The fit.
+   */
+  @java.lang.Override
+  public bfckit.report.v1.Fit getFit() {
+    return fit_ == null ? bfckit.report.v1.Fit.getDefaultInstance() : fit_;
+  }
+  /**
+   * <pre>
+   * How much memory a job needs.
+   * </pre>
+   *
+   * <code>.bfckit.report.v1.Fit fit = 10 [json_name = "fit"];</code>
+   */
+  @java.lang.Override
+  public bfckit.report.v1.FitOrBuilder getFitOrBuilder() {
+    return fit_ == null ? bfckit.report.v1.Fit.getDefaultInstance() : fit_;
+  }
+  private void writeFitField(
+      com.google.protobuf.CodedOutputStream output)
+      throws java.io.IOException {
+    bfckit.report.v1.Fit tmp = getFit();
+    output.writeUInt32NoTag(82);
+    output.writeUInt32NoTag(tmp.getSerializedSize());
+    tmp.writeTo(output);
+  }
+
   private byte memoizedIsInitialized = -1;
   @java.lang.Override
   public final boolean isInitialized() {
@@ -189,6 +561,26 @@ private static final long serialVersionUID = 0L;
     if (((bitField0_ & 0x00000001) != 0)) {
       writeReplayField(output);
     }
+    if (((bitField0_ & 0x00000002) != 0)) {
+      output.writeInt64(3, leadIncident_);
+    }
+    writeOtherFailuresField(output);
+    for (int i = 0; i < notes_.size(); i++) {
+      com.google.protobuf.GeneratedMessage.writeString(output, 5, notes_.getRaw(i));
+    }
+    if (((bitField0_ & 0x00000004) != 0)) {
+      output.writeInt64(6, exitStatus_);
+    }
+    writeUsageField(output);
+    if (((bitField0_ & 0x00000008) != 0)) {
+      output.writeInt64(8, leadUsage_);
+    }
+    if (((bitField0_ & 0x00000010) != 0)) {
+      writeDiffField(output);
+    }
+    if (((bitField0_ & 0x00000020) != 0)) {
+      writeFitField(output);
+    }
     getUnknownFields().writeTo(output);
   }
   private int computeSerializedSize_0() {
@@ -205,6 +597,52 @@ private static final long serialVersionUID = 0L;
     if (((bitField0_ & 0x00000001) != 0)) {
       size += com.google.protobuf.CodedOutputStream
         .computeMessageSize(2, getReplay());
+    }
+    if (((bitField0_ & 0x00000002) != 0)) {
+      size += com.google.protobuf.CodedOutputStream
+        .computeInt64Size(3, leadIncident_);
+    }
+
+        {
+          final int count = otherFailures_.size();
+          for (int i = 0; i < count; i++) {
+            size += com.google.protobuf.CodedOutputStream
+              .computeMessageSizeNoTag(otherFailures_.get(i));
+          }
+          size += 1 * count;
+        }
+    {
+      int dataSize = 0;
+      for (int i = 0; i < notes_.size(); i++) {
+        dataSize += computeStringSizeNoTag(notes_.getRaw(i));
+      }
+      size += dataSize;
+      size += 1 * getNotesList().size();
+    }
+    if (((bitField0_ & 0x00000004) != 0)) {
+      size += com.google.protobuf.CodedOutputStream
+        .computeInt64Size(6, exitStatus_);
+    }
+
+        {
+          final int count = usage_.size();
+          for (int i = 0; i < count; i++) {
+            size += com.google.protobuf.CodedOutputStream
+              .computeMessageSizeNoTag(usage_.get(i));
+          }
+          size += 1 * count;
+        }
+    if (((bitField0_ & 0x00000008) != 0)) {
+      size += com.google.protobuf.CodedOutputStream
+        .computeInt64Size(8, leadUsage_);
+    }
+    if (((bitField0_ & 0x00000010) != 0)) {
+      size += com.google.protobuf.CodedOutputStream
+        .computeMessageSize(9, getDiff());
+    }
+    if (((bitField0_ & 0x00000020) != 0)) {
+      size += com.google.protobuf.CodedOutputStream
+        .computeMessageSize(10, getFit());
     }
     return size;
   }
@@ -237,6 +675,37 @@ private static final long serialVersionUID = 0L;
       if (!getReplay()
           .equals(other.getReplay())) return false;
     }
+    if (hasLeadIncident() != other.hasLeadIncident()) return false;
+    if (hasLeadIncident()) {
+      if (getLeadIncident()
+          != other.getLeadIncident()) return false;
+    }
+    if (!getOtherFailuresList()
+        .equals(other.getOtherFailuresList())) return false;
+    if (!getNotesList()
+        .equals(other.getNotesList())) return false;
+    if (hasExitStatus() != other.hasExitStatus()) return false;
+    if (hasExitStatus()) {
+      if (getExitStatus()
+          != other.getExitStatus()) return false;
+    }
+    if (!getUsageList()
+        .equals(other.getUsageList())) return false;
+    if (hasLeadUsage() != other.hasLeadUsage()) return false;
+    if (hasLeadUsage()) {
+      if (getLeadUsage()
+          != other.getLeadUsage()) return false;
+    }
+    if (hasDiff() != other.hasDiff()) return false;
+    if (hasDiff()) {
+      if (!getDiff()
+          .equals(other.getDiff())) return false;
+    }
+    if (hasFit() != other.hasFit()) return false;
+    if (hasFit()) {
+      if (!getFit()
+          .equals(other.getFit())) return false;
+    }
     if (!getUnknownFields().equals(other.getUnknownFields())) return false;
     return true;
   }
@@ -255,6 +724,41 @@ private static final long serialVersionUID = 0L;
     if (hasReplay()) {
       hash = (37 * hash) + REPLAY_FIELD_NUMBER;
       hash = (53 * hash) + getReplay().hashCode();
+    }
+    if (hasLeadIncident()) {
+      hash = (37 * hash) + LEAD_INCIDENT_FIELD_NUMBER;
+      hash = (53 * hash) + com.google.protobuf.Internal.hashLong(
+          getLeadIncident());
+    }
+    if (getOtherFailuresCount() > 0) {
+      hash = (37 * hash) + OTHER_FAILURES_FIELD_NUMBER;
+      hash = (53 * hash) + getOtherFailuresList().hashCode();
+    }
+    if (getNotesCount() > 0) {
+      hash = (37 * hash) + NOTES_FIELD_NUMBER;
+      hash = (53 * hash) + getNotesList().hashCode();
+    }
+    if (hasExitStatus()) {
+      hash = (37 * hash) + EXIT_STATUS_FIELD_NUMBER;
+      hash = (53 * hash) + com.google.protobuf.Internal.hashLong(
+          getExitStatus());
+    }
+    if (getUsageCount() > 0) {
+      hash = (37 * hash) + USAGE_FIELD_NUMBER;
+      hash = (53 * hash) + getUsageList().hashCode();
+    }
+    if (hasLeadUsage()) {
+      hash = (37 * hash) + LEAD_USAGE_FIELD_NUMBER;
+      hash = (53 * hash) + com.google.protobuf.Internal.hashLong(
+          getLeadUsage());
+    }
+    if (hasDiff()) {
+      hash = (37 * hash) + DIFF_FIELD_NUMBER;
+      hash = (53 * hash) + getDiff().hashCode();
+    }
+    if (hasFit()) {
+      hash = (37 * hash) + FIT_FIELD_NUMBER;
+      hash = (53 * hash) + getFit().hashCode();
     }
     hash = (29 * hash) + getUnknownFields().hashCode();
     memoizedHashCode = hash;
@@ -392,6 +896,10 @@ private static final long serialVersionUID = 0L;
               .alwaysUseFieldBuilders) {
         internalGetIncidentsFieldBuilder();
         internalGetReplayFieldBuilder();
+        internalGetOtherFailuresFieldBuilder();
+        internalGetUsageFieldBuilder();
+        internalGetDiffFieldBuilder();
+        internalGetFitFieldBuilder();
       }
     }
     @java.lang.Override
@@ -404,11 +912,40 @@ private static final long serialVersionUID = 0L;
         incidents_ = null;
         incidentsBuilder_.clear();
       }
-      bitField0_ = (bitField0_ & ~0x00000002);;
+      bitField0_ = (bitField0_ & ~0x00000040);;
       replay_ = null;
       if (replayBuilder_ != null) {
         replayBuilder_.dispose();
         replayBuilder_ = null;
+      }
+      leadIncident_ = 0L;
+      if (otherFailuresBuilder_ == null) {
+        otherFailures_ = emptyList(bfckit.report.v1.OtherFailure.class);
+      } else {
+        otherFailures_ = null;
+        otherFailuresBuilder_.clear();
+      }
+      bitField0_ = (bitField0_ & ~0x00000080);;
+      notes_ =
+          com.google.protobuf.LazyStringArrayList.emptyList();
+      exitStatus_ = 0L;
+      if (usageBuilder_ == null) {
+        usage_ = emptyList(bfckit.report.v1.Usage.class);
+      } else {
+        usage_ = null;
+        usageBuilder_.clear();
+      }
+      bitField0_ = (bitField0_ & ~0x00000200);;
+      leadUsage_ = 0L;
+      diff_ = null;
+      if (diffBuilder_ != null) {
+        diffBuilder_.dispose();
+        diffBuilder_ = null;
+      }
+      fit_ = null;
+      if (fitBuilder_ != null) {
+        fitBuilder_.dispose();
+        fitBuilder_ = null;
       }
       return this;
     }
@@ -451,11 +988,55 @@ private static final long serialVersionUID = 0L;
         to_bitField0_ |= 0x00000001;
       }
       if (((from_bitField0_ & 0x00000002) != 0)) {
+        result.leadIncident_ = leadIncident_;
+        to_bitField0_ |= 0x00000002;
+      }
+      if (((from_bitField0_ & 0x00000004) != 0)) {
+        result.exitStatus_ = exitStatus_;
+        to_bitField0_ |= 0x00000004;
+      }
+      if (((from_bitField0_ & 0x00000008) != 0)) {
+        result.leadUsage_ = leadUsage_;
+        to_bitField0_ |= 0x00000008;
+      }
+      if (((from_bitField0_ & 0x00000010) != 0)) {
+        result.diff_ = diffBuilder_ == null
+            ? diff_
+            : diffBuilder_.build();
+        to_bitField0_ |= 0x00000010;
+      }
+      if (((from_bitField0_ & 0x00000020) != 0)) {
+        result.fit_ = fitBuilder_ == null
+            ? fit_
+            : fitBuilder_.build();
+        to_bitField0_ |= 0x00000020;
+      }
+      if (((from_bitField0_ & 0x00000040) != 0)) {
       if (incidentsBuilder_ == null) {
         incidents_.makeImmutable();
         result.incidents_ = incidents_;
       } else {
         result.incidents_ = incidentsBuilder_.buildProtobufList();
+      }
+      }
+      if (((from_bitField0_ & 0x00000080) != 0)) {
+      if (otherFailuresBuilder_ == null) {
+        otherFailures_.makeImmutable();
+        result.otherFailures_ = otherFailures_;
+      } else {
+        result.otherFailures_ = otherFailuresBuilder_.buildProtobufList();
+      }
+      }
+      if (((from_bitField0_ & 0x00000100) != 0)) {
+        notes_.makeImmutable();
+        result.notes_ = notes_;
+      }
+      if (((from_bitField0_ & 0x00000200) != 0)) {
+      if (usageBuilder_ == null) {
+        usage_.makeImmutable();
+        result.usage_ = usage_;
+      } else {
+        result.usage_ = usageBuilder_.buildProtobufList();
       }
       }
       result.bitField0_ |= to_bitField0_;
@@ -477,7 +1058,7 @@ private static final long serialVersionUID = 0L;
         if (!other.incidents_.isEmpty()) {
           if (incidents_.isEmpty()) {
             incidents_ = other.incidents_;
-            bitField0_ |= 0x00000002;
+            bitField0_ |= 0x00000040;
           } else {
             ensureIncidentsIsMutable();
             incidents_.addAll(other.incidents_);
@@ -490,19 +1071,100 @@ private static final long serialVersionUID = 0L;
             incidentsBuilder_.dispose();
             incidentsBuilder_ = null;
             incidents_ = other.incidents_;
-            bitField0_ |= 0x00000002;
+            bitField0_ |= 0x00000040;
             incidentsBuilder_ = 
               com.google.protobuf.GeneratedMessage.alwaysUseFieldBuilders ?
                  internalGetIncidentsFieldBuilder() : null;
           } else {
             incidentsBuilder_.addAllMessages(other.incidents_);
-            bitField0_ |= 0x00000002;
+            bitField0_ |= 0x00000040;
           }
           onChanged();
         }
       }
       if (other.hasReplay()) {
         mergeReplay(other.getReplay());
+      }
+      if (other.hasLeadIncident()) {
+        setLeadIncident(other.getLeadIncident());
+      }
+      if (otherFailuresBuilder_ == null) {
+        if (!other.otherFailures_.isEmpty()) {
+          if (otherFailures_.isEmpty()) {
+            otherFailures_ = other.otherFailures_;
+            bitField0_ |= 0x00000080;
+          } else {
+            ensureOtherFailuresIsMutable();
+            otherFailures_.addAll(other.otherFailures_);
+          }
+          onChanged();
+        }
+      } else {
+        if (!other.otherFailures_.isEmpty()) {
+          if (otherFailuresBuilder_.isEmpty()) {
+            otherFailuresBuilder_.dispose();
+            otherFailuresBuilder_ = null;
+            otherFailures_ = other.otherFailures_;
+            bitField0_ |= 0x00000080;
+            otherFailuresBuilder_ = 
+              com.google.protobuf.GeneratedMessage.alwaysUseFieldBuilders ?
+                 internalGetOtherFailuresFieldBuilder() : null;
+          } else {
+            otherFailuresBuilder_.addAllMessages(other.otherFailures_);
+            bitField0_ |= 0x00000080;
+          }
+          onChanged();
+        }
+      }
+      if (!other.notes_.isEmpty()) {
+        if (notes_.isEmpty()) {
+          notes_ = other.notes_;
+          bitField0_ |= 0x00000100;
+        } else {
+          ensureNotesIsMutable();
+          notes_.addAll(other.notes_);
+        }
+        onChanged();
+      }
+      if (other.hasExitStatus()) {
+        setExitStatus(other.getExitStatus());
+      }
+      if (usageBuilder_ == null) {
+        if (!other.usage_.isEmpty()) {
+          if (usage_.isEmpty()) {
+            usage_ = other.usage_;
+            bitField0_ |= 0x00000200;
+          } else {
+            ensureUsageIsMutable();
+            usage_.addAll(other.usage_);
+          }
+          onChanged();
+        }
+      } else {
+        if (!other.usage_.isEmpty()) {
+          if (usageBuilder_.isEmpty()) {
+            usageBuilder_.dispose();
+            usageBuilder_ = null;
+            usage_ = other.usage_;
+            bitField0_ |= 0x00000200;
+            usageBuilder_ = 
+              com.google.protobuf.GeneratedMessage.alwaysUseFieldBuilders ?
+                 internalGetUsageFieldBuilder() : null;
+          } else {
+            usageBuilder_.addAllMessages(other.usage_);
+            bitField0_ |= 0x00000200;
+          }
+          onChanged();
+        }
+      }
+      if (other.hasLeadUsage()) {
+        setLeadUsage(other.getLeadUsage());
+      }
+      if (other.hasDiff()) {
+        mergeDiff(other.getDiff());
+      }
+      if (other.hasFit()) {
+        mergeFit(other.getFit());
       }
       this.mergeUnknownFields(other.getUnknownFields());
       onChanged();
@@ -537,7 +1199,7 @@ private static final long serialVersionUID = 0L;
                 incidents_.add(m);
               } else {
                 incidentsBuilder_.addMessage(m);
-                bitField0_ |= 0x00000002;
+                bitField0_ |= 0x00000040;
                 onChanged();
               }
               break;
@@ -546,6 +1208,62 @@ private static final long serialVersionUID = 0L;
               parseReplayField(input, extensionRegistry);
               break;
             } // case 18
+            case 24: {
+              leadIncident_ = input.readInt64();
+              bitField0_ |= 0x00000002;
+              break;
+            } // case 24
+            case 34: {
+              final int oldLimit = input.pushLimitBeforeMessage();
+              bfckit.report.v1.OtherFailure m = bfckit.report.v1.OtherFailure.parser().parsePartialFrom(input, extensionRegistry);
+              input.popLimitAfterMessage(oldLimit);
+              if (otherFailuresBuilder_ == null) {
+                ensureOtherFailuresIsMutable();
+                otherFailures_.add(m);
+              } else {
+                otherFailuresBuilder_.addMessage(m);
+                bitField0_ |= 0x00000080;
+                onChanged();
+              }
+              break;
+            } // case 34
+            case 42: {
+              ensureNotesIsMutable();
+              notes_.add(input.readStringRequireUtf8());
+              break;
+            } // case 42
+            case 48: {
+              exitStatus_ = input.readInt64();
+              bitField0_ |= 0x00000004;
+              break;
+            } // case 48
+            case 58: {
+              final int oldLimit = input.pushLimitBeforeMessage();
+              bfckit.report.v1.Usage m = bfckit.report.v1.Usage.parser().parsePartialFrom(input, extensionRegistry);
+              input.popLimitAfterMessage(oldLimit);
+              if (usageBuilder_ == null) {
+                ensureUsageIsMutable();
+                usage_.add(m);
+              } else {
+                usageBuilder_.addMessage(m);
+                bitField0_ |= 0x00000200;
+                onChanged();
+              }
+              break;
+            } // case 58
+            case 64: {
+              leadUsage_ = input.readInt64();
+              bitField0_ |= 0x00000008;
+              break;
+            } // case 64
+            case 74: {
+              parseDiffField(input, extensionRegistry);
+              break;
+            } // case 74
+            case 82: {
+              parseFitField(input, extensionRegistry);
+              break;
+            } // case 82
             default: {
               if (!super.parseUnknownField(input, extensionRegistry, tag)) {
                 done = true; // was an endgroup tag
@@ -569,7 +1287,7 @@ private static final long serialVersionUID = 0L;
       if (!incidents_.isModifiable()) {
         incidents_ = makeMutableCopy(incidents_);
       }
-      bitField0_ |= 0x00000002;
+      bitField0_ |= 0x00000040;
     }
     private com.google.protobuf.RepeatedFieldBuilder<
         bfckit.report.v1.Incident, bfckit.report.v1.Incident.Builder, bfckit.report.v1.IncidentOrBuilder> incidentsBuilder_;
@@ -633,7 +1351,7 @@ private static final long serialVersionUID = 0L;
         onChanged();
       } else {
         incidentsBuilder_.setMessage(index, value);
-        bitField0_ |= 0x00000002;
+        bitField0_ |= 0x00000040;
         onChanged();
       }
       return this;
@@ -665,7 +1383,7 @@ private static final long serialVersionUID = 0L;
         onChanged();
       } else {
         incidentsBuilder_.addMessage(value);
-        bitField0_ |= 0x00000002;
+        bitField0_ |= 0x00000040;
         onChanged();
       }
       return this;
@@ -686,7 +1404,7 @@ private static final long serialVersionUID = 0L;
         onChanged();
       } else {
         incidentsBuilder_.addMessage(index, value);
-        bitField0_ |= 0x00000002;
+        bitField0_ |= 0x00000040;
         onChanged();
       }
       return this;
@@ -731,7 +1449,7 @@ private static final long serialVersionUID = 0L;
         incidentsBuilder_.addAllMessages(values);
       }
       if (getIncidentsCount() > 0) {
-        bitField0_ |= 0x00000002;;
+        bitField0_ |= 0x00000040;;
       }
       onChanged();
       return this;
@@ -749,7 +1467,7 @@ private static final long serialVersionUID = 0L;
       } else {
         incidentsBuilder_.clear();
       }
-      bitField0_ = (bitField0_ & ~0x00000002);
+      bitField0_ = (bitField0_ & ~0x00000040);
       onChanged();
       return this;
     }
@@ -768,7 +1486,7 @@ private static final long serialVersionUID = 0L;
         incidentsBuilder_.remove(index);
       }
       if (getIncidentsCount() == 0) {
-        bitField0_ = (bitField0_ & ~0x00000002);;
+        bitField0_ = (bitField0_ & ~0x00000040);;
       }
       onChanged();
       return this;
@@ -822,7 +1540,7 @@ private static final long serialVersionUID = 0L;
      * <code>repeated .bfckit.report.v1.Incident incidents = 1 [json_name = "incidents"];</code>
      */
     public bfckit.report.v1.Incident.Builder addIncidentsBuilder() {
-      bitField0_ |= 0x00000002;
+      bitField0_ |= 0x00000040;
       onChanged();
       return internalGetIncidentsFieldBuilder().addBuilder(
           bfckit.report.v1.Incident.getDefaultInstance());
@@ -836,7 +1554,7 @@ private static final long serialVersionUID = 0L;
      */
     public bfckit.report.v1.Incident.Builder addIncidentsBuilder(
         int index) {
-      bitField0_ |= 0x00000002;
+      bitField0_ |= 0x00000040;
       onChanged();
       return internalGetIncidentsFieldBuilder().addBuilder(
           index, bfckit.report.v1.Incident.getDefaultInstance());
@@ -864,7 +1582,7 @@ private static final long serialVersionUID = 0L;
                 isClean());
         incidents_ = null;
       }
-      bitField0_ |= 0x00000002;
+      bitField0_ |= 0x00000040;
       onChanged();
       return incidentsBuilder_;
     }
@@ -1031,6 +1749,1261 @@ private static final long serialVersionUID = 0L;
       }
       input.popLimitAfterMessage(oldLimit);
       bitField0_ |= 0x00000001;
+    }
+
+    private long leadIncident_ ;
+    /**
+     * <pre>
+     * The position among the incidents, from 0, of the one that matters most: the one that killed the job, if any did.
+     * </pre>
+     *
+     * <code>optional int64 lead_incident = 3 [json_name = "leadIncident"];</code>
+     * @return Whether the leadIncident field is set.
+     */
+    @java.lang.Override
+    public boolean hasLeadIncident() {
+      return ((bitField0_ & 0x00000002) != 0);
+    }
+    /**
+     * <pre>
+     * The position among the incidents, from 0, of the one that matters most: the one that killed the job, if any did.
+     * </pre>
+     *
+     * <code>optional int64 lead_incident = 3 [json_name = "leadIncident"];</code>
+     * @return The leadIncident.
+     */
+    @java.lang.Override
+    public long getLeadIncident() {
+      return leadIncident_;
+    }
+    /**
+     * <pre>
+     * The position among the incidents, from 0, of the one that matters most: the one that killed the job, if any did.
+     * </pre>
+     *
+     * <code>optional int64 lead_incident = 3 [json_name = "leadIncident"];</code>
+     * @param value The leadIncident to set.
+     * @return This builder for chaining.
+     */
+    public Builder setLeadIncident(long value) {
+
+      leadIncident_ = value;
+      bitField0_ |= 0x00000002;
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * The position among the incidents, from 0, of the one that matters most: the one that killed the job, if any did.
+     * </pre>
+     *
+     * <code>optional int64 lead_incident = 3 [json_name = "leadIncident"];</code>
+     * @return This builder for chaining.
+     */
+    public Builder clearLeadIncident() {
+      bitField0_ = (bitField0_ & ~0x00000002);
+      leadIncident_ = 0L;
+      onChanged();
+      return this;
+    }
+
+    private com.google.protobuf.Internal.ProtobufList<bfckit.report.v1.OtherFailure> otherFailures_ =
+        emptyList(bfckit.report.v1.OtherFailure.class);
+    private void ensureOtherFailuresIsMutable() {
+      if (!otherFailures_.isModifiable()) {
+        otherFailures_ = makeMutableCopy(otherFailures_);
+      }
+      bitField0_ |= 0x00000080;
+    }
+    private com.google.protobuf.RepeatedFieldBuilder<
+        bfckit.report.v1.OtherFailure, bfckit.report.v1.OtherFailure.Builder, bfckit.report.v1.OtherFailureOrBuilder> otherFailuresBuilder_;
+
+    /**
+     * <pre>
+     * The memory failures that are not a BFC allocator's.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.OtherFailure other_failures = 4 [json_name = "otherFailures"];</code>
+     */
+    public java.util.List<bfckit.report.v1.OtherFailure> getOtherFailuresList() {
+      if (otherFailuresBuilder_ == null) {
+        otherFailures_.makeImmutable();
+        return otherFailures_;
+      } else {
+        return otherFailuresBuilder_.getMessageList();
+      }
+    }
+    /**
+     * <pre>
+     * The memory failures that are not a BFC allocator's.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.OtherFailure other_failures = 4 [json_name = "otherFailures"];</code>
+     */
+    public int getOtherFailuresCount() {
+      if (otherFailuresBuilder_ == null) {
+        return otherFailures_.size();
+      } else {
+        return otherFailuresBuilder_.getCount();
+      }
+    }
+    /**
+     * <pre>
+     * The memory failures that are not a BFC allocator's.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.OtherFailure other_failures = 4 [json_name = "otherFailures"];</code>
+     */
+    public bfckit.report.v1.OtherFailure getOtherFailures(int index) {
+      if (otherFailuresBuilder_ == null) {
+        return otherFailures_.get(index);
+      } else {
+        return otherFailuresBuilder_.getMessage(index);
+      }
+    }
+    /**
+     * <pre>
+     * The memory failures that are not a BFC allocator's.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.OtherFailure other_failures = 4 [json_name = "otherFailures"];</code>
+     */
+    public Builder setOtherFailures(
+        int index, bfckit.report.v1.OtherFailure value) {
+      if (otherFailuresBuilder_ == null) {
+        java.util.Objects.requireNonNull(value);
+        ensureOtherFailuresIsMutable();
+        otherFailures_.set(index, value);
+        onChanged();
+      } else {
+        otherFailuresBuilder_.setMessage(index, value);
+        bitField0_ |= 0x00000080;
+        onChanged();
+      }
+      return this;
+    }
+    /**
+     * <pre>
+     * The memory failures that are not a BFC allocator's.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.OtherFailure other_failures = 4 [json_name = "otherFailures"];</code>
+     */
+    public Builder setOtherFailures(
+        int index, bfckit.report.v1.OtherFailure.Builder builderForValue) {
+      java.util.Objects.requireNonNull(builderForValue);
+      return setOtherFailures(index, builderForValue.build());
+    }
+    /**
+     * <pre>
+     * The memory failures that are not a BFC allocator's.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.OtherFailure other_failures = 4 [json_name = "otherFailures"];</code>
+     */
+    public Builder addOtherFailures(bfckit.report.v1.OtherFailure value) {
+      if (otherFailuresBuilder_ == null) {
+        java.util.Objects.requireNonNull(value);
+        ensureOtherFailuresIsMutable();
+        otherFailures_.add(value);
+        onChanged();
+      } else {
+        otherFailuresBuilder_.addMessage(value);
+        bitField0_ |= 0x00000080;
+        onChanged();
+      }
+      return this;
+    }
+    /**
+     * <pre>
+     * The memory failures that are not a BFC allocator's.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.OtherFailure other_failures = 4 [json_name = "otherFailures"];</code>
+     */
+    public Builder addOtherFailures(
+        int index, bfckit.report.v1.OtherFailure value) {
+      if (otherFailuresBuilder_ == null) {
+        java.util.Objects.requireNonNull(value);
+        ensureOtherFailuresIsMutable();
+        otherFailures_.add(index, value);
+        onChanged();
+      } else {
+        otherFailuresBuilder_.addMessage(index, value);
+        bitField0_ |= 0x00000080;
+        onChanged();
+      }
+      return this;
+    }
+    /**
+     * <pre>
+     * The memory failures that are not a BFC allocator's.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.OtherFailure other_failures = 4 [json_name = "otherFailures"];</code>
+     */
+    public Builder addOtherFailures(
+        bfckit.report.v1.OtherFailure.Builder builderForValue) {
+      java.util.Objects.requireNonNull(builderForValue);
+      return addOtherFailures(builderForValue.build());
+    }
+    /**
+     * <pre>
+     * The memory failures that are not a BFC allocator's.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.OtherFailure other_failures = 4 [json_name = "otherFailures"];</code>
+     */
+    public Builder addOtherFailures(
+        int index, bfckit.report.v1.OtherFailure.Builder builderForValue) {
+      java.util.Objects.requireNonNull(builderForValue);
+      return addOtherFailures(index, builderForValue.build());
+    }
+    /**
+     * <pre>
+     * The memory failures that are not a BFC allocator's.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.OtherFailure other_failures = 4 [json_name = "otherFailures"];</code>
+     */
+    public Builder addAllOtherFailures(
+        java.lang.Iterable<? extends bfckit.report.v1.OtherFailure> values) {
+      if (otherFailuresBuilder_ == null) {
+        otherFailures_ = com.google.protobuf.Internal.ProtobufList.concatenate(
+            otherFailures_, values);
+      } else {
+        otherFailuresBuilder_.addAllMessages(values);
+      }
+      if (getOtherFailuresCount() > 0) {
+        bitField0_ |= 0x00000080;;
+      }
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * The memory failures that are not a BFC allocator's.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.OtherFailure other_failures = 4 [json_name = "otherFailures"];</code>
+     */
+    public Builder clearOtherFailures() {
+      if (otherFailuresBuilder_ == null) {
+        otherFailures_ = emptyList(bfckit.report.v1.OtherFailure.class);
+      } else {
+        otherFailuresBuilder_.clear();
+      }
+      bitField0_ = (bitField0_ & ~0x00000080);
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * The memory failures that are not a BFC allocator's.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.OtherFailure other_failures = 4 [json_name = "otherFailures"];</code>
+     */
+    public Builder removeOtherFailures(int index) {
+      if (otherFailuresBuilder_ == null) {
+        ensureOtherFailuresIsMutable();
+        otherFailures_.remove(index);
+      } else {
+        otherFailuresBuilder_.remove(index);
+      }
+      if (getOtherFailuresCount() == 0) {
+        bitField0_ = (bitField0_ & ~0x00000080);;
+      }
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * The memory failures that are not a BFC allocator's.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.OtherFailure other_failures = 4 [json_name = "otherFailures"];</code>
+     */
+    public bfckit.report.v1.OtherFailure.Builder getOtherFailuresBuilder(
+        int index) {
+      return internalGetOtherFailuresFieldBuilder().getBuilder(index);
+    }
+    /**
+     * <pre>
+     * The memory failures that are not a BFC allocator's.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.OtherFailure other_failures = 4 [json_name = "otherFailures"];</code>
+     */
+    public bfckit.report.v1.OtherFailureOrBuilder getOtherFailuresOrBuilder(
+        int index) {
+      if (otherFailuresBuilder_ == null) {
+        return otherFailures_.get(index);  } else {
+        return otherFailuresBuilder_.getMessageOrBuilder(index);
+      }
+    }
+    /**
+     * <pre>
+     * The memory failures that are not a BFC allocator's.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.OtherFailure other_failures = 4 [json_name = "otherFailures"];</code>
+     */
+    public java.util.List<? extends bfckit.report.v1.OtherFailureOrBuilder> 
+         getOtherFailuresOrBuilderList() {
+      if (otherFailuresBuilder_ != null) {
+        return otherFailuresBuilder_.getMessageOrBuilderList();
+      } else {
+        otherFailures_.makeImmutable();
+        return otherFailures_;
+      }
+    }
+    /**
+     * <pre>
+     * The memory failures that are not a BFC allocator's.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.OtherFailure other_failures = 4 [json_name = "otherFailures"];</code>
+     */
+    public bfckit.report.v1.OtherFailure.Builder addOtherFailuresBuilder() {
+      bitField0_ |= 0x00000080;
+      onChanged();
+      return internalGetOtherFailuresFieldBuilder().addBuilder(
+          bfckit.report.v1.OtherFailure.getDefaultInstance());
+    }
+    /**
+     * <pre>
+     * The memory failures that are not a BFC allocator's.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.OtherFailure other_failures = 4 [json_name = "otherFailures"];</code>
+     */
+    public bfckit.report.v1.OtherFailure.Builder addOtherFailuresBuilder(
+        int index) {
+      bitField0_ |= 0x00000080;
+      onChanged();
+      return internalGetOtherFailuresFieldBuilder().addBuilder(
+          index, bfckit.report.v1.OtherFailure.getDefaultInstance());
+    }
+    /**
+     * <pre>
+     * The memory failures that are not a BFC allocator's.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.OtherFailure other_failures = 4 [json_name = "otherFailures"];</code>
+     */
+    public java.util.List<bfckit.report.v1.OtherFailure.Builder> 
+         getOtherFailuresBuilderList() {
+      return internalGetOtherFailuresFieldBuilder().getBuilderList();
+    }
+    private com.google.protobuf.RepeatedFieldBuilder<
+        bfckit.report.v1.OtherFailure, bfckit.report.v1.OtherFailure.Builder, bfckit.report.v1.OtherFailureOrBuilder> 
+        internalGetOtherFailuresFieldBuilder() {
+      if (otherFailuresBuilder_ == null) {
+        otherFailuresBuilder_ = new com.google.protobuf.RepeatedFieldBuilder<
+            bfckit.report.v1.OtherFailure, bfckit.report.v1.OtherFailure.Builder, bfckit.report.v1.OtherFailureOrBuilder>(
+                otherFailures_,
+                otherFailures_.isModifiable(),
+                getParentForChildren(),
+                isClean());
+        otherFailures_ = null;
+      }
+      bitField0_ |= 0x00000080;
+      onChanged();
+      return otherFailuresBuilder_;
+    }
+
+    private com.google.protobuf.LazyStringArrayList notes_ =
+        com.google.protobuf.LazyStringArrayList.emptyList();
+    private void ensureNotesIsMutable() {
+      if (!notes_.isModifiable()) {
+        notes_ = new com.google.protobuf.LazyStringArrayList(notes_);
+      }
+      bitField0_ |= 0x00000100;
+    }
+    /**
+     * <pre>
+     * What could not be used, one sentence each.
+     * </pre>
+     *
+     * <code>repeated string notes = 5 [json_name = "notes"];</code>
+     * @return A list containing the notes.
+     */
+    public com.google.protobuf.ProtocolStringList
+        getNotesList() {
+      notes_.makeImmutable();
+      return notes_;
+    }
+    /**
+     * <pre>
+     * What could not be used, one sentence each.
+     * </pre>
+     *
+     * <code>repeated string notes = 5 [json_name = "notes"];</code>
+     * @return The count of notes.
+     */
+    public int getNotesCount() {
+      return notes_.size();
+    }
+    /**
+     * <pre>
+     * What could not be used, one sentence each.
+     * </pre>
+     *
+     * <code>repeated string notes = 5 [json_name = "notes"];</code>
+     * @param index The index of the element to return.
+     * @return The notes at the given index.
+     */
+    public java.lang.String getNotes(int index) {
+      return notes_.get(index);
+    }
+    /**
+     * <pre>
+     * What could not be used, one sentence each.
+     * </pre>
+     *
+     * <code>repeated string notes = 5 [json_name = "notes"];</code>
+     * @param index The index of the value to return.
+     * @return The bytes of the notes at the given index.
+     */
+    public com.google.protobuf.ByteString
+        getNotesBytes(int index) {
+      return notes_.getByteString(index);
+    }
+    /**
+     * <pre>
+     * What could not be used, one sentence each.
+     * </pre>
+     *
+     * <code>repeated string notes = 5 [json_name = "notes"];</code>
+     * @param index The index to set the value at.
+     * @param value The notes to set.
+     * @return This builder for chaining.
+     */
+    public Builder setNotes(
+        int index, java.lang.String value) {
+      java.util.Objects.requireNonNull(value);
+      ensureNotesIsMutable();
+      notes_.set(index, value);
+      bitField0_ |= 0x00000100;
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * What could not be used, one sentence each.
+     * </pre>
+     *
+     * <code>repeated string notes = 5 [json_name = "notes"];</code>
+     * @param value The notes to add.
+     * @return This builder for chaining.
+     */
+    public Builder addNotes(
+        java.lang.String value) {
+      java.util.Objects.requireNonNull(value);
+      ensureNotesIsMutable();
+      notes_.add(value);
+      bitField0_ |= 0x00000100;
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * What could not be used, one sentence each.
+     * </pre>
+     *
+     * <code>repeated string notes = 5 [json_name = "notes"];</code>
+     * @param values The notes to add.
+     * @return This builder for chaining.
+     */
+    public Builder addAllNotes(
+        java.lang.Iterable<java.lang.String> values) {
+      ensureNotesIsMutable();
+      com.google.protobuf.AbstractMessageLite.Builder.addAll(
+          values, notes_);
+      bitField0_ |= 0x00000100;
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * What could not be used, one sentence each.
+     * </pre>
+     *
+     * <code>repeated string notes = 5 [json_name = "notes"];</code>
+     * @return This builder for chaining.
+     */
+    public Builder clearNotes() {
+      notes_ =
+        com.google.protobuf.LazyStringArrayList.emptyList();
+      bitField0_ = (bitField0_ & ~0x00000100);;
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * What could not be used, one sentence each.
+     * </pre>
+     *
+     * <code>repeated string notes = 5 [json_name = "notes"];</code>
+     * @param value The bytes of the notes to add.
+     * @return This builder for chaining.
+     */
+    public Builder addNotesBytes(
+        com.google.protobuf.ByteString value) {
+      java.util.Objects.requireNonNull(value);
+      checkByteStringIsUtf8(value);
+      ensureNotesIsMutable();
+      notes_.add(value);
+      bitField0_ |= 0x00000100;
+      onChanged();
+      return this;
+    }
+
+    private long exitStatus_ ;
+    /**
+     * <pre>
+     * The exit status of the job that `run` ran; for a job that a signal ended, the signal's number, negated.
+     * </pre>
+     *
+     * <code>optional int64 exit_status = 6 [json_name = "exitStatus"];</code>
+     * @return Whether the exitStatus field is set.
+     */
+    @java.lang.Override
+    public boolean hasExitStatus() {
+      return ((bitField0_ & 0x00000004) != 0);
+    }
+    /**
+     * <pre>
+     * The exit status of the job that `run` ran; for a job that a signal ended, the signal's number, negated.
+     * </pre>
+     *
+     * <code>optional int64 exit_status = 6 [json_name = "exitStatus"];</code>
+     * @return The exitStatus.
+     */
+    @java.lang.Override
+    public long getExitStatus() {
+      return exitStatus_;
+    }
+    /**
+     * <pre>
+     * The exit status of the job that `run` ran; for a job that a signal ended, the signal's number, negated.
+     * </pre>
+     *
+     * <code>optional int64 exit_status = 6 [json_name = "exitStatus"];</code>
+     * @param value The exitStatus to set.
+     * @return This builder for chaining.
+     */
+    public Builder setExitStatus(long value) {
+
+      exitStatus_ = value;
+      bitField0_ |= 0x00000004;
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * The exit status of the job that `run` ran; for a job that a signal ended, the signal's number, negated.
+     * </pre>
+     *
+     * <code>optional int64 exit_status = 6 [json_name = "exitStatus"];</code>
+     * @return This builder for chaining.
+     */
+    public Builder clearExitStatus() {
+      bitField0_ = (bitField0_ & ~0x00000004);
+      exitStatus_ = 0L;
+      onChanged();
+      return this;
+    }
+
+    private com.google.protobuf.Internal.ProtobufList<bfckit.report.v1.Usage> usage_ =
+        emptyList(bfckit.report.v1.Usage.class);
+    private void ensureUsageIsMutable() {
+      if (!usage_.isModifiable()) {
+        usage_ = makeMutableCopy(usage_);
+      }
+      bitField0_ |= 0x00000200;
+    }
+    private com.google.protobuf.RepeatedFieldBuilder<
+        bfckit.report.v1.Usage, bfckit.report.v1.Usage.Builder, bfckit.report.v1.UsageOrBuilder> usageBuilder_;
+
+    /**
+     * <pre>
+     * How the memory was used: one for each allocator in each trace.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Usage usage = 7 [json_name = "usage"];</code>
+     */
+    public java.util.List<bfckit.report.v1.Usage> getUsageList() {
+      if (usageBuilder_ == null) {
+        usage_.makeImmutable();
+        return usage_;
+      } else {
+        return usageBuilder_.getMessageList();
+      }
+    }
+    /**
+     * <pre>
+     * How the memory was used: one for each allocator in each trace.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Usage usage = 7 [json_name = "usage"];</code>
+     */
+    public int getUsageCount() {
+      if (usageBuilder_ == null) {
+        return usage_.size();
+      } else {
+        return usageBuilder_.getCount();
+      }
+    }
+    /**
+     * <pre>
+     * How the memory was used: one for each allocator in each trace.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Usage usage = 7 [json_name = "usage"];</code>
+     */
+    public bfckit.report.v1.Usage getUsage(int index) {
+      if (usageBuilder_ == null) {
+        return usage_.get(index);
+      } else {
+        return usageBuilder_.getMessage(index);
+      }
+    }
+    /**
+     * <pre>
+     * How the memory was used: one for each allocator in each trace.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Usage usage = 7 [json_name = "usage"];</code>
+     */
+    public Builder setUsage(
+        int index, bfckit.report.v1.Usage value) {
+      if (usageBuilder_ == null) {
+        java.util.Objects.requireNonNull(value);
+        ensureUsageIsMutable();
+        usage_.set(index, value);
+        onChanged();
+      } else {
+        usageBuilder_.setMessage(index, value);
+        bitField0_ |= 0x00000200;
+        onChanged();
+      }
+      return this;
+    }
+    /**
+     * <pre>
+     * How the memory was used: one for each allocator in each trace.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Usage usage = 7 [json_name = "usage"];</code>
+     */
+    public Builder setUsage(
+        int index, bfckit.report.v1.Usage.Builder builderForValue) {
+      java.util.Objects.requireNonNull(builderForValue);
+      return setUsage(index, builderForValue.build());
+    }
+    /**
+     * <pre>
+     * How the memory was used: one for each allocator in each trace.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Usage usage = 7 [json_name = "usage"];</code>
+     */
+    public Builder addUsage(bfckit.report.v1.Usage value) {
+      if (usageBuilder_ == null) {
+        java.util.Objects.requireNonNull(value);
+        ensureUsageIsMutable();
+        usage_.add(value);
+        onChanged();
+      } else {
+        usageBuilder_.addMessage(value);
+        bitField0_ |= 0x00000200;
+        onChanged();
+      }
+      return this;
+    }
+    /**
+     * <pre>
+     * How the memory was used: one for each allocator in each trace.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Usage usage = 7 [json_name = "usage"];</code>
+     */
+    public Builder addUsage(
+        int index, bfckit.report.v1.Usage value) {
+      if (usageBuilder_ == null) {
+        java.util.Objects.requireNonNull(value);
+        ensureUsageIsMutable();
+        usage_.add(index, value);
+        onChanged();
+      } else {
+        usageBuilder_.addMessage(index, value);
+        bitField0_ |= 0x00000200;
+        onChanged();
+      }
+      return this;
+    }
+    /**
+     * <pre>
+     * How the memory was used: one for each allocator in each trace.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Usage usage = 7 [json_name = "usage"];</code>
+     */
+    public Builder addUsage(
+        bfckit.report.v1.Usage.Builder builderForValue) {
+      java.util.Objects.requireNonNull(builderForValue);
+      return addUsage(builderForValue.build());
+    }
+    /**
+     * <pre>
+     * How the memory was used: one for each allocator in each trace.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Usage usage = 7 [json_name = "usage"];</code>
+     */
+    public Builder addUsage(
+        int index, bfckit.report.v1.Usage.Builder builderForValue) {
+      java.util.Objects.requireNonNull(builderForValue);
+      return addUsage(index, builderForValue.build());
+    }
+    /**
+     * <pre>
+     * How the memory was used: one for each allocator in each trace.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Usage usage = 7 [json_name = "usage"];</code>
+     */
+    public Builder addAllUsage(
+        java.lang.Iterable<? extends bfckit.report.v1.Usage> values) {
+      if (usageBuilder_ == null) {
+        usage_ = com.google.protobuf.Internal.ProtobufList.concatenate(
+            usage_, values);
+      } else {
+        usageBuilder_.addAllMessages(values);
+      }
+      if (getUsageCount() > 0) {
+        bitField0_ |= 0x00000200;;
+      }
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * How the memory was used: one for each allocator in each trace.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Usage usage = 7 [json_name = "usage"];</code>
+     */
+    public Builder clearUsage() {
+      if (usageBuilder_ == null) {
+        usage_ = emptyList(bfckit.report.v1.Usage.class);
+      } else {
+        usageBuilder_.clear();
+      }
+      bitField0_ = (bitField0_ & ~0x00000200);
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * How the memory was used: one for each allocator in each trace.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Usage usage = 7 [json_name = "usage"];</code>
+     */
+    public Builder removeUsage(int index) {
+      if (usageBuilder_ == null) {
+        ensureUsageIsMutable();
+        usage_.remove(index);
+      } else {
+        usageBuilder_.remove(index);
+      }
+      if (getUsageCount() == 0) {
+        bitField0_ = (bitField0_ & ~0x00000200);;
+      }
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * How the memory was used: one for each allocator in each trace.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Usage usage = 7 [json_name = "usage"];</code>
+     */
+    public bfckit.report.v1.Usage.Builder getUsageBuilder(
+        int index) {
+      return internalGetUsageFieldBuilder().getBuilder(index);
+    }
+    /**
+     * <pre>
+     * How the memory was used: one for each allocator in each trace.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Usage usage = 7 [json_name = "usage"];</code>
+     */
+    public bfckit.report.v1.UsageOrBuilder getUsageOrBuilder(
+        int index) {
+      if (usageBuilder_ == null) {
+        return usage_.get(index);  } else {
+        return usageBuilder_.getMessageOrBuilder(index);
+      }
+    }
+    /**
+     * <pre>
+     * How the memory was used: one for each allocator in each trace.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Usage usage = 7 [json_name = "usage"];</code>
+     */
+    public java.util.List<? extends bfckit.report.v1.UsageOrBuilder> 
+         getUsageOrBuilderList() {
+      if (usageBuilder_ != null) {
+        return usageBuilder_.getMessageOrBuilderList();
+      } else {
+        usage_.makeImmutable();
+        return usage_;
+      }
+    }
+    /**
+     * <pre>
+     * How the memory was used: one for each allocator in each trace.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Usage usage = 7 [json_name = "usage"];</code>
+     */
+    public bfckit.report.v1.Usage.Builder addUsageBuilder() {
+      bitField0_ |= 0x00000200;
+      onChanged();
+      return internalGetUsageFieldBuilder().addBuilder(
+          bfckit.report.v1.Usage.getDefaultInstance());
+    }
+    /**
+     * <pre>
+     * How the memory was used: one for each allocator in each trace.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Usage usage = 7 [json_name = "usage"];</code>
+     */
+    public bfckit.report.v1.Usage.Builder addUsageBuilder(
+        int index) {
+      bitField0_ |= 0x00000200;
+      onChanged();
+      return internalGetUsageFieldBuilder().addBuilder(
+          index, bfckit.report.v1.Usage.getDefaultInstance());
+    }
+    /**
+     * <pre>
+     * How the memory was used: one for each allocator in each trace.
+     * </pre>
+     *
+     * <code>repeated .bfckit.report.v1.Usage usage = 7 [json_name = "usage"];</code>
+     */
+    public java.util.List<bfckit.report.v1.Usage.Builder> 
+         getUsageBuilderList() {
+      return internalGetUsageFieldBuilder().getBuilderList();
+    }
+    private com.google.protobuf.RepeatedFieldBuilder<
+        bfckit.report.v1.Usage, bfckit.report.v1.Usage.Builder, bfckit.report.v1.UsageOrBuilder> 
+        internalGetUsageFieldBuilder() {
+      if (usageBuilder_ == null) {
+        usageBuilder_ = new com.google.protobuf.RepeatedFieldBuilder<
+            bfckit.report.v1.Usage, bfckit.report.v1.Usage.Builder, bfckit.report.v1.UsageOrBuilder>(
+                usage_,
+                usage_.isModifiable(),
+                getParentForChildren(),
+                isClean());
+        usage_ = null;
+      }
+      bitField0_ |= 0x00000200;
+      onChanged();
+      return usageBuilder_;
+    }
+
+    private long leadUsage_ ;
+    /**
+     * <pre>
+     * The position in usage, from 0, of the one that matters most: one that grows steadily, or else the largest.
+     * </pre>
+     *
+     * <code>optional int64 lead_usage = 8 [json_name = "leadUsage"];</code>
+     * @return Whether the leadUsage field is set.
+     */
+    @java.lang.Override
+    public boolean hasLeadUsage() {
+      return ((bitField0_ & 0x00000008) != 0);
+    }
+    /**
+     * <pre>
+     * The position in usage, from 0, of the one that matters most: one that grows steadily, or else the largest.
+     * </pre>
+     *
+     * <code>optional int64 lead_usage = 8 [json_name = "leadUsage"];</code>
+     * @return The leadUsage.
+     */
+    @java.lang.Override
+    public long getLeadUsage() {
+      return leadUsage_;
+    }
+    /**
+     * <pre>
+     * The position in usage, from 0, of the one that matters most: one that grows steadily, or else the largest.
+     * </pre>
+     *
+     * <code>optional int64 lead_usage = 8 [json_name = "leadUsage"];</code>
+     * @param value The leadUsage to set.
+     * @return This builder for chaining.
+     */
+    public Builder setLeadUsage(long value) {
+
+      leadUsage_ = value;
+      bitField0_ |= 0x00000008;
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * The position in usage, from 0, of the one that matters most: one that grows steadily, or else the largest.
+     * </pre>
+     *
+     * <code>optional int64 lead_usage = 8 [json_name = "leadUsage"];</code>
+     * @return This builder for chaining.
+     */
+    public Builder clearLeadUsage() {
+      bitField0_ = (bitField0_ & ~0x00000008);
+      leadUsage_ = 0L;
+      onChanged();
+      return this;
+    }
+
+    private bfckit.report.v1.Diff diff_;
+    private com.google.protobuf.SingleFieldBuilder<
+        bfckit.report.v1.Diff, bfckit.report.v1.Diff.Builder, bfckit.report.v1.DiffOrBuilder> diffBuilder_;
+    /**
+     * <pre>
+     * What grew between two heaps or runs.
+     * </pre>
+     *
+     * <code>.bfckit.report.v1.Diff diff = 9 [json_name = "diff"];</code>
+     * @return Whether the diff field is set.
+     */
+    public boolean hasDiff() {
+      return ((bitField0_ & 0x00000010) != 0);
+    }
+    /**
+     * <pre>
+     * What grew between two heaps or runs.
+     * </pre>
+     *
+     * <code>.bfckit.report.v1.Diff diff = 9 [json_name = "diff"];</code>
+     * @return The diff.
+     */
+    public bfckit.report.v1.Diff getDiff() {
+      if (diffBuilder_ == null) {
+        return diff_ == null ? bfckit.report.v1.Diff.getDefaultInstance() : diff_;
+      } else {
+        return diffBuilder_.getMessage();
+      }
+    }
+    /**
+     * <pre>
+     * What grew between two heaps or runs.
+     * </pre>
+     *
+     * <code>.bfckit.report.v1.Diff diff = 9 [json_name = "diff"];</code>
+     */
+    public Builder setDiff(bfckit.report.v1.Diff value) {
+      if (diffBuilder_ == null) {
+        java.util.Objects.requireNonNull(value);
+        diff_ = value;
+      } else {
+        diffBuilder_.setMessage(value);
+      }
+      bitField0_ |= 0x00000010;
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * What grew between two heaps or runs.
+     * </pre>
+     *
+     * <code>.bfckit.report.v1.Diff diff = 9 [json_name = "diff"];</code>
+     */
+    public Builder setDiff(
+        bfckit.report.v1.Diff.Builder builderForValue) {
+      java.util.Objects.requireNonNull(builderForValue);
+      return setDiff(builderForValue.build());
+    }
+    /**
+     * <pre>
+     * What grew between two heaps or runs.
+     * </pre>
+     *
+     * <code>.bfckit.report.v1.Diff diff = 9 [json_name = "diff"];</code>
+     */
+    public Builder mergeDiff(bfckit.report.v1.Diff value) {
+      if (diffBuilder_ == null) {
+        if (((bitField0_ & 0x00000010) != 0) &&
+          diff_ != null &&
+          diff_ != bfckit.report.v1.Diff.getDefaultInstance()) {
+          getDiffBuilder().mergeFrom(value);
+        } else {
+          diff_ = value;
+        }
+      } else {
+        diffBuilder_.mergeFrom(value);
+      }
+      if (diff_ != null) {
+        bitField0_ |= 0x00000010;
+        onChanged();
+      }
+      return this;
+    }
+    /**
+     * <pre>
+     * What grew between two heaps or runs.
+     * </pre>
+     *
+     * <code>.bfckit.report.v1.Diff diff = 9 [json_name = "diff"];</code>
+     */
+    public Builder clearDiff() {
+      bitField0_ = (bitField0_ & ~0x00000010);
+      diff_ = null;
+      if (diffBuilder_ != null) {
+        diffBuilder_.dispose();
+        diffBuilder_ = null;
+      }
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * What grew between two heaps or runs.
+     * </pre>
+     *
+     * <code>.bfckit.report.v1.Diff diff = 9 [json_name = "diff"];</code>
+     */
+    public bfckit.report.v1.Diff.Builder getDiffBuilder() {
+      bitField0_ |= 0x00000010;
+      onChanged();
+      return internalGetDiffFieldBuilder().getBuilder();
+    }
+    /**
+     * <pre>
+     * What grew between two heaps or runs.
+     * </pre>
+     *
+     * <code>.bfckit.report.v1.Diff diff = 9 [json_name = "diff"];</code>
+     */
+    public bfckit.report.v1.DiffOrBuilder getDiffOrBuilder() {
+      if (diffBuilder_ != null) {
+        return diffBuilder_.getMessageOrBuilder();
+      } else {
+        return diff_ == null ?
+            bfckit.report.v1.Diff.getDefaultInstance() : diff_;
+      }
+    }
+    /**
+     * <pre>
+     * What grew between two heaps or runs.
+     * </pre>
+     *
+     * <code>.bfckit.report.v1.Diff diff = 9 [json_name = "diff"];</code>
+     */
+    private com.google.protobuf.SingleFieldBuilder<
+        bfckit.report.v1.Diff, bfckit.report.v1.Diff.Builder, bfckit.report.v1.DiffOrBuilder> 
+        internalGetDiffFieldBuilder() {
+      if (diffBuilder_ == null) {
+        diffBuilder_ = new com.google.protobuf.SingleFieldBuilder<
+            bfckit.report.v1.Diff, bfckit.report.v1.Diff.Builder, bfckit.report.v1.DiffOrBuilder>(
+                getDiff(),
+                getParentForChildren(),
+                isClean());
+        diff_ = null;
+      }
+      bitField0_ |= 0x00000010;
+      return diffBuilder_;
+    }
+    private void parseDiffField(
+        com.google.protobuf.CodedInputStream input,
+        com.google.protobuf.ExtensionRegistryLite extensionRegistry)
+        throws java.io.IOException {
+      final int oldLimit = input.pushLimitBeforeMessage();
+      if (diff_ != null || diffBuilder_ != null) {
+        internalGetDiffFieldBuilder().getBuilder()
+            .mergeFrom(input, extensionRegistry);
+      } else {
+        diff_ = bfckit.report.v1.Diff.parser().parsePartialFrom(input, extensionRegistry);
+      }
+      input.popLimitAfterMessage(oldLimit);
+      bitField0_ |= 0x00000010;
+    }
+
+    private bfckit.report.v1.Fit fit_;
+    private com.google.protobuf.SingleFieldBuilder<
+        bfckit.report.v1.Fit, bfckit.report.v1.Fit.Builder, bfckit.report.v1.FitOrBuilder> fitBuilder_;
+    /**
+     * <pre>
+     * How much memory a job needs.
+     * </pre>
+     *
+     * <code>.bfckit.report.v1.Fit fit = 10 [json_name = "fit"];</code>
+     * @return Whether the fit field is set.
+     */
+    public boolean hasFit() {
+      return ((bitField0_ & 0x00000020) != 0);
+    }
+    /**
+     * <pre>
+     * How much memory a job needs.
+     * </pre>
+     *
+     * <code>.bfckit.report.v1.Fit fit = 10 [json_name = "fit"];</code>
+     * @return The fit.
+     */
+    public bfckit.report.v1.Fit getFit() {
+      if (fitBuilder_ == null) {
+        return fit_ == null ? bfckit.report.v1.Fit.getDefaultInstance() : fit_;
+      } else {
+        return fitBuilder_.getMessage();
+      }
+    }
+    /**
+     * <pre>
+     * How much memory a job needs.
+     * </pre>
+     *
+     * <code>.bfckit.report.v1.Fit fit = 10 [json_name = "fit"];</code>
+     */
+    public Builder setFit(bfckit.report.v1.Fit value) {
+      if (fitBuilder_ == null) {
+        java.util.Objects.requireNonNull(value);
+        fit_ = value;
+      } else {
+        fitBuilder_.setMessage(value);
+      }
+      bitField0_ |= 0x00000020;
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * How much memory a job needs.
+     * </pre>
+     *
+     * <code>.bfckit.report.v1.Fit fit = 10 [json_name = "fit"];</code>
+     */
+    public Builder setFit(
+        bfckit.report.v1.Fit.Builder builderForValue) {
+      java.util.Objects.requireNonNull(builderForValue);
+      return setFit(builderForValue.build());
+    }
+    /**
+     * <pre>
+     * How much memory a job needs.
+     * </pre>
+     *
+     * <code>.bfckit.report.v1.Fit fit = 10 [json_name = "fit"];</code>
+     */
+    public Builder mergeFit(bfckit.report.v1.Fit value) {
+      if (fitBuilder_ == null) {
+        if (((bitField0_ & 0x00000020) != 0) &&
+          fit_ != null &&
+          fit_ != bfckit.report.v1.Fit.getDefaultInstance()) {
+          getFitBuilder().mergeFrom(value);
+        } else {
+          fit_ = value;
+        }
+      } else {
+        fitBuilder_.mergeFrom(value);
+      }
+      if (fit_ != null) {
+        bitField0_ |= 0x00000020;
+        onChanged();
+      }
+      return this;
+    }
+    /**
+     * <pre>
+     * How much memory a job needs.
+     * </pre>
+     *
+     * <code>.bfckit.report.v1.Fit fit = 10 [json_name = "fit"];</code>
+     */
+    public Builder clearFit() {
+      bitField0_ = (bitField0_ & ~0x00000020);
+      fit_ = null;
+      if (fitBuilder_ != null) {
+        fitBuilder_.dispose();
+        fitBuilder_ = null;
+      }
+      onChanged();
+      return this;
+    }
+    /**
+     * <pre>
+     * How much memory a job needs.
+     * </pre>
+     *
+     * <code>.bfckit.report.v1.Fit fit = 10 [json_name = "fit"];</code>
+     */
+    public bfckit.report.v1.Fit.Builder getFitBuilder() {
+      bitField0_ |= 0x00000020;
+      onChanged();
+      return internalGetFitFieldBuilder().getBuilder();
+    }
+    /**
+     * <pre>
+     * How much memory a job needs.
+     * </pre>
+     *
+     * <code>.bfckit.report.v1.Fit fit = 10 [json_name = "fit"];</code>
+     */
+    public bfckit.report.v1.FitOrBuilder getFitOrBuilder() {
+      if (fitBuilder_ != null) {
+        return fitBuilder_.getMessageOrBuilder();
+      } else {
+        return fit_ == null ?
+            bfckit.report.v1.Fit.getDefaultInstance() : fit_;
+      }
+    }
+    /**
+     * <pre>
+     * How much memory a job needs.
+     * </pre>
+     *
+     * <code>.bfckit.report.v1.Fit fit = 10 [json_name = "fit"];</code>
+     */
+    private com.google.protobuf.SingleFieldBuilder<
+        bfckit.report.v1.Fit, bfckit.report.v1.Fit.Builder, bfckit.report.v1.FitOrBuilder> 
+        internalGetFitFieldBuilder() {
+      if (fitBuilder_ == null) {
+        fitBuilder_ = new com.google.protobuf.SingleFieldBuilder<
+            bfckit.report.v1.Fit, bfckit.report.v1.Fit.Builder, bfckit.report.v1.FitOrBuilder>(
+                getFit(),
+                getParentForChildren(),
+                isClean());
+        fit_ = null;
+      }
+      bitField0_ |= 0x00000020;
+      return fitBuilder_;
+    }
+    private void parseFitField(
+        com.google.protobuf.CodedInputStream input,
+        com.google.protobuf.ExtensionRegistryLite extensionRegistry)
+        throws java.io.IOException {
+      final int oldLimit = input.pushLimitBeforeMessage();
+      if (fit_ != null || fitBuilder_ != null) {
+        internalGetFitFieldBuilder().getBuilder()
+            .mergeFrom(input, extensionRegistry);
+      } else {
+        fit_ = bfckit.report.v1.Fit.parser().parsePartialFrom(input, extensionRegistry);
+      }
+      input.popLimitAfterMessage(oldLimit);
+      bitField0_ |= 0x00000020;
     }
 
     // @@protoc_insertion_point(builder_scope:bfckit.report.v1.Report)

@@ -80,4 +80,244 @@ public interface ReportOrBuilder extends
    * <code>.bfckit.report.v1.Replay replay = 2 [json_name = "replay"];</code>
    */
   bfckit.report.v1.ReplayOrBuilder getReplayOrBuilder();
+
+  /**
+   * <pre>
+   * The position among the incidents, from 0, of the one that matters most: the one that killed the job, if any did.
+   * </pre>
+   *
+   * <code>optional int64 lead_incident = 3 [json_name = "leadIncident"];</code>
+   * @return Whether the leadIncident field is set.
+   */
+  boolean hasLeadIncident();
+  /**
+   * <pre>
+   * The position among the incidents, from 0, of the one that matters most: the one that killed the job, if any did.
+   * </pre>
+   *
+   * <code>optional int64 lead_incident = 3 [json_name = "leadIncident"];</code>
+   * @return The leadIncident.
+   */
+  long getLeadIncident();
+
+  /**
+   * <pre>
+   * The memory failures that are not a BFC allocator's.
+   * </pre>
+   *
+   * <code>repeated .bfckit.report.v1.OtherFailure other_failures = 4 [json_name = "otherFailures"];</code>
+   */
+  java.util.List<bfckit.report.v1.OtherFailure> 
+      getOtherFailuresList();
+  /**
+   * <pre>
+   * The memory failures that are not a BFC allocator's.
+   * </pre>
+   *
+   * <code>repeated .bfckit.report.v1.OtherFailure other_failures = 4 [json_name = "otherFailures"];</code>
+   */
+  bfckit.report.v1.OtherFailure getOtherFailures(int index);
+  /**
+   * <pre>
+   * The memory failures that are not a BFC allocator's.
+   * </pre>
+   *
+   * <code>repeated .bfckit.report.v1.OtherFailure other_failures = 4 [json_name = "otherFailures"];</code>
+   */
+  int getOtherFailuresCount();
+  /**
+   * <pre>
+   * The memory failures that are not a BFC allocator's.
+   * </pre>
+   *
+   * <code>repeated .bfckit.report.v1.OtherFailure other_failures = 4 [json_name = "otherFailures"];</code>
+   */
+  java.util.List<? extends bfckit.report.v1.OtherFailureOrBuilder> 
+      getOtherFailuresOrBuilderList();
+  /**
+   * <pre>
+   * The memory failures that are not a BFC allocator's.
+   * </pre>
+   *
+   * <code>repeated .bfckit.report.v1.OtherFailure other_failures = 4 [json_name = "otherFailures"];</code>
+   */
+  bfckit.report.v1.OtherFailureOrBuilder getOtherFailuresOrBuilder(
+      int index);
+
+  /**
+   * <pre>
+   * What could not be used, one sentence each.
+   * </pre>
+   *
+   * <code>repeated string notes = 5 [json_name = "notes"];</code>
+   * @return A list containing the notes.
+   */
+  java.util.List<java.lang.String>
+      getNotesList();
+  /**
+   * <pre>
+   * What could not be used, one sentence each.
+   * </pre>
+   *
+   * <code>repeated string notes = 5 [json_name = "notes"];</code>
+   * @return The count of notes.
+   */
+  int getNotesCount();
+  /**
+   * <pre>
+   * What could not be used, one sentence each.
+   * </pre>
+   *
+   * <code>repeated string notes = 5 [json_name = "notes"];</code>
+   * @param index The index of the element to return.
+   * @return The notes at the given index.
+   */
+  java.lang.String getNotes(int index);
+  /**
+   * <pre>
+   * What could not be used, one sentence each.
+   * </pre>
+   *
+   * <code>repeated string notes = 5 [json_name = "notes"];</code>
+   * @param index The index of the value to return.
+   * @return The bytes of the notes at the given index.
+   */
+  com.google.protobuf.ByteString
+      getNotesBytes(int index);
+
+  /**
+   * <pre>
+   * The exit status of the job that `run` ran; for a job that a signal ended, the signal's number, negated.
+   * </pre>
+   *
+   * <code>optional int64 exit_status = 6 [json_name = "exitStatus"];</code>
+   * @return Whether the exitStatus field is set.
+   */
+  boolean hasExitStatus();
+  /**
+   * <pre>
+   * The exit status of the job that `run` ran; for a job that a signal ended, the signal's number, negated.
+   * </pre>
+   *
+   * <code>optional int64 exit_status = 6 [json_name = "exitStatus"];</code>
+   * @return The exitStatus.
+   */
+  long getExitStatus();
+
+  /**
+   * <pre>
+   * How the memory was used: one for each allocator in each trace.
+   * </pre>
+   *
+   * <code>repeated .bfckit.report.v1.Usage usage = 7 [json_name = "usage"];</code>
+   */
+  java.util.List<bfckit.report.v1.Usage> 
+      getUsageList();
+  /**
+   * <pre>
+   * How the memory was used: one for each allocator in each trace.
+   * </pre>
+   *
+   * <code>repeated .bfckit.report.v1.Usage usage = 7 [json_name = "usage"];</code>
+   */
+  bfckit.report.v1.Usage getUsage(int index);
+  /**
+   * <pre>
+   * How the memory was used: one for each allocator in each trace.
+   * </pre>
+   *
+   * <code>repeated .bfckit.report.v1.Usage usage = 7 [json_name = "usage"];</code>
+   */
+  int getUsageCount();
+  /**
+   * <pre>
+   * How the memory was used: one for each allocator in each trace.
+   * </pre>
+   *
+   * <code>repeated .bfckit.report.v1.Usage usage = 7 [json_name = "usage"];</code>
+   */
+  java.util.List<? extends bfckit.report.v1.UsageOrBuilder> 
+      getUsageOrBuilderList();
+  /**
+   * <pre>
+   * How the memory was used: one for each allocator in each trace.
+   * </pre>
+   *
+   * <code>repeated .bfckit.report.v1.Usage usage = 7 [json_name = "usage"];</code>
+   */
+  bfckit.report.v1.UsageOrBuilder getUsageOrBuilder(
+      int index);
+
+  /**
+   * <pre>
+   * The position in usage, from 0, of the one that matters most: one that grows steadily, or else the largest.
+   * </pre>
+   *
+   * <code>optional int64 lead_usage = 8 [json_name = "leadUsage"];</code>
+   * @return Whether the leadUsage field is set.
+   */
+  boolean hasLeadUsage();
+  /**
+   * <pre>
+   * The position in usage, from 0, of the one that matters most: one that grows steadily, or else the largest.
+   * </pre>
+   *
+   * <code>optional int64 lead_usage = 8 [json_name = "leadUsage"];</code>
+   * @return The leadUsage.
+   */
+  long getLeadUsage();
+
+  /**
+   * <pre>
+   * What grew between two heaps or runs.
+   * </pre>
+   *
+   * <code>.bfckit.report.v1.Diff diff = 9 [json_name = "diff"];</code>
+   * @return Whether the diff field is set.
+   */
+  boolean hasDiff();
+  /**
+   * <pre>
+   * What grew between two heaps or runs.
+   * </pre>
+   *
+   * <code>.bfckit.report.v1.Diff diff = 9 [json_name = "diff"];</code>
+   * @return The diff.
+   */
+  bfckit.report.v1.Diff getDiff();
+  /**
+   * <pre>
+   * What grew between two heaps or runs.
+   * </pre>
+   *
+   * <code>.bfckit.report.v1.Diff diff = 9 [json_name = "diff"];</code>
+   */
+  bfckit.report.v1.DiffOrBuilder getDiffOrBuilder();
+
+  /**
+   * <pre>
+   * How much memory a job needs.
+   * </pre>
+   *
+   * <code>.bfckit.report.v1.Fit fit = 10 [json_name = "fit"];</code>
+   * @return Whether the fit field is set.
+   */
+  boolean hasFit();
+  /**
+   * <pre>
+   * How much memory a job needs.
+   * </pre>
+   *
+   * <code>.bfckit.report.v1.Fit fit = 10 [json_name = "fit"];</code>
+   * @return The fit.
+   */
+  bfckit.report.v1.Fit getFit();
+  /**
+   * <pre>
+   * How much memory a job needs.
+   * </pre>
+   *
+   * <code>.bfckit.report.v1.Fit fit = 10 [json_name = "fit"];</code>
+   */
+  bfckit.report.v1.FitOrBuilder getFitOrBuilder();
 }

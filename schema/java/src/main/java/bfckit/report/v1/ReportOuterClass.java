@@ -37,6 +37,26 @@ public final class ReportOuterClass extends com.google.protobuf.GeneratedFile {
     com.google.protobuf.GeneratedMessage.FieldAccessorTable
       internal_static_bfckit_report_v1_Incident_fieldAccessorTable;
   static final com.google.protobuf.Descriptors.Descriptor
+    internal_static_bfckit_report_v1_Finding_descriptor;
+  static final 
+    com.google.protobuf.GeneratedMessage.FieldAccessorTable
+      internal_static_bfckit_report_v1_Finding_fieldAccessorTable;
+  static final com.google.protobuf.Descriptors.Descriptor
+    internal_static_bfckit_report_v1_Advice_descriptor;
+  static final 
+    com.google.protobuf.GeneratedMessage.FieldAccessorTable
+      internal_static_bfckit_report_v1_Advice_fieldAccessorTable;
+  static final com.google.protobuf.Descriptors.Descriptor
+    internal_static_bfckit_report_v1_PeakBuffer_descriptor;
+  static final 
+    com.google.protobuf.GeneratedMessage.FieldAccessorTable
+      internal_static_bfckit_report_v1_PeakBuffer_fieldAccessorTable;
+  static final com.google.protobuf.Descriptors.Descriptor
+    internal_static_bfckit_report_v1_OtherFailure_descriptor;
+  static final 
+    com.google.protobuf.GeneratedMessage.FieldAccessorTable
+      internal_static_bfckit_report_v1_OtherFailure_fieldAccessorTable;
+  static final com.google.protobuf.Descriptors.Descriptor
     internal_static_bfckit_report_v1_Holder_descriptor;
   static final 
     com.google.protobuf.GeneratedMessage.FieldAccessorTable
@@ -56,6 +76,51 @@ public final class ReportOuterClass extends com.google.protobuf.GeneratedFile {
   static final 
     com.google.protobuf.GeneratedMessage.FieldAccessorTable
       internal_static_bfckit_report_v1_AllocatorSettings_fieldAccessorTable;
+  static final com.google.protobuf.Descriptors.Descriptor
+    internal_static_bfckit_report_v1_Fit_descriptor;
+  static final 
+    com.google.protobuf.GeneratedMessage.FieldAccessorTable
+      internal_static_bfckit_report_v1_Fit_fieldAccessorTable;
+  static final com.google.protobuf.Descriptors.Descriptor
+    internal_static_bfckit_report_v1_FitChoice_descriptor;
+  static final 
+    com.google.protobuf.GeneratedMessage.FieldAccessorTable
+      internal_static_bfckit_report_v1_FitChoice_fieldAccessorTable;
+  static final com.google.protobuf.Descriptors.Descriptor
+    internal_static_bfckit_report_v1_Usage_descriptor;
+  static final 
+    com.google.protobuf.GeneratedMessage.FieldAccessorTable
+      internal_static_bfckit_report_v1_Usage_fieldAccessorTable;
+  static final com.google.protobuf.Descriptors.Descriptor
+    internal_static_bfckit_report_v1_Share_descriptor;
+  static final 
+    com.google.protobuf.GeneratedMessage.FieldAccessorTable
+      internal_static_bfckit_report_v1_Share_fieldAccessorTable;
+  static final com.google.protobuf.Descriptors.Descriptor
+    internal_static_bfckit_report_v1_Span_descriptor;
+  static final 
+    com.google.protobuf.GeneratedMessage.FieldAccessorTable
+      internal_static_bfckit_report_v1_Span_fieldAccessorTable;
+  static final com.google.protobuf.Descriptors.Descriptor
+    internal_static_bfckit_report_v1_SteadyGrowth_descriptor;
+  static final 
+    com.google.protobuf.GeneratedMessage.FieldAccessorTable
+      internal_static_bfckit_report_v1_SteadyGrowth_fieldAccessorTable;
+  static final com.google.protobuf.Descriptors.Descriptor
+    internal_static_bfckit_report_v1_Diff_descriptor;
+  static final 
+    com.google.protobuf.GeneratedMessage.FieldAccessorTable
+      internal_static_bfckit_report_v1_Diff_fieldAccessorTable;
+  static final com.google.protobuf.Descriptors.Descriptor
+    internal_static_bfckit_report_v1_DiffSide_descriptor;
+  static final 
+    com.google.protobuf.GeneratedMessage.FieldAccessorTable
+      internal_static_bfckit_report_v1_DiffSide_fieldAccessorTable;
+  static final com.google.protobuf.Descriptors.Descriptor
+    internal_static_bfckit_report_v1_Change_descriptor;
+  static final 
+    com.google.protobuf.GeneratedMessage.FieldAccessorTable
+      internal_static_bfckit_report_v1_Change_fieldAccessorTable;
 
   public static com.google.protobuf.Descriptors.FileDescriptor
       getDescriptor() {
@@ -69,85 +134,288 @@ public final class ReportOuterClass extends com.google.protobuf.GeneratedFile {
     static {
       java.lang.String[] descriptorData = {
         "\n\035bfckit/report/v1/report.proto\022\020bfckit." +
-        "report.v1\"t\n\006Report\0228\n\tincidents\030\001 \003(\0132\032" +
-        ".bfckit.report.v1.IncidentR\tincidents\0220\n" +
-        "\006replay\030\002 \001(\0132\030.bfckit.report.v1.ReplayR" +
-        "\006replay\"\333\007\n\010Incident\022*\n\016allocator_name\030\001" +
-        " \001(\tH\000R\rallocatorName\210\001\001\0223\n\007outcome\030\002 \001(" +
-        "\0162\031.bfckit.report.v1.OutcomeR\007outcome\022-\n" +
-        "\005cause\030\003 \001(\0162\027.bfckit.report.v1.CauseR\005c" +
-        "ause\022%\n\013occurrences\030\004 \001(\003H\001R\013occurrences" +
-        "\210\001\001\022,\n\017requested_bytes\030\005 \001(\003H\002R\016requeste" +
-        "dBytes\210\001\001\022$\n\013limit_bytes\030\006 \001(\003H\003R\nlimitB" +
-        "ytes\210\001\001\022\"\n\npool_bytes\030\007 \001(\003H\004R\tpoolBytes" +
-        "\210\001\001\022%\n\014in_use_bytes\030\010 \001(\003H\005R\ninUseBytes\210" +
-        "\001\001\022(\n\rpadding_bytes\030\t \001(\003H\006R\014paddingByte" +
-        "s\210\001\001\0221\n\022largest_free_bytes\030\n \001(\003H\007R\020larg" +
-        "estFreeBytes\210\001\001\022$\n\013chunk_count\030\013 \001(\003H\010R\n" +
-        "chunkCount\210\001\001\022\"\n\nfree_bytes\030\014 \001(\003H\tR\tfre" +
-        "eBytes\210\001\001\022\"\n\nhole_count\030\r \001(\003H\nR\tholeCou" +
-        "nt\210\001\001\022\"\n\npeak_bytes\030\016 \001(\003H\013R\tpeakBytes\210\001" +
-        "\001\022\034\n\007op_name\030\017 \001(\tH\014R\006opName\210\001\001\0222\n\007holde" +
-        "rs\030\020 \003(\0132\030.bfckit.report.v1.HolderR\007hold" +
-        "ers\022E\n\016repeated_sizes\030\021 \003(\0132\036.bfckit.rep" +
-        "ort.v1.RepeatedSizeR\rrepeatedSizes\022\030\n\007so" +
-        "urces\030\022 \003(\tR\007sourcesB\021\n\017_allocator_nameB" +
-        "\016\n\014_occurrencesB\022\n\020_requested_bytesB\016\n\014_" +
-        "limit_bytesB\r\n\013_pool_bytesB\017\n\r_in_use_by" +
-        "tesB\020\n\016_padding_bytesB\025\n\023_largest_free_b" +
-        "ytesB\016\n\014_chunk_countB\r\n\013_free_bytesB\r\n\013_" +
-        "hole_countB\r\n\013_peak_bytesB\n\n\010_op_name\"\322\001" +
-        "\n\006Holder\022\035\n\007address\030\001 \001(\004H\000R\007address\210\001\001\022" +
-        "\"\n\nsize_bytes\030\002 \001(\003H\001R\tsizeBytes\210\001\001\022,\n\017r" +
-        "equested_bytes\030\003 \001(\003H\002R\016requestedBytes\210\001" +
-        "\001\022\034\n\007op_name\030\004 \001(\tH\003R\006opName\210\001\001B\n\n\010_addr" +
-        "essB\r\n\013_size_bytesB\022\n\020_requested_bytesB\n" +
-        "\n\010_op_name\"\255\001\n\014RepeatedSize\022\"\n\nsize_byte" +
-        "s\030\001 \001(\003H\000R\tsizeBytes\210\001\001\022$\n\013chunk_count\030\002" +
-        " \001(\003H\001R\nchunkCount\210\001\001\022$\n\013total_bytes\030\003 \001" +
-        "(\003H\002R\ntotalBytes\210\001\001B\r\n\013_size_bytesB\016\n\014_c" +
-        "hunk_countB\016\n\014_total_bytes\"\332\007\n\006Replay\022\027\n" +
-        "\004fits\030\001 \001(\010H\000R\004fits\210\001\001\022.\n\020allocation_cou" +
-        "nt\030\002 \001(\003H\001R\017allocationCount\210\001\001\0220\n\021matche" +
-        "d_addresses\030\003 \001(\003H\002R\020matchedAddresses\210\001\001" +
-        "\022\"\n\npeak_bytes\030\004 \001(\003H\003R\tpeakBytes\210\001\001\022*\n\016" +
-        "allocator_name\030\005 \001(\tH\004R\rallocatorName\210\001\001" +
-        "\022\"\n\npool_bytes\030\006 \001(\003H\005R\tpoolBytes\210\001\001\022(\n\r" +
-        "failure_count\030\007 \001(\003H\006R\014failureCount\210\001\001\0223" +
-        "\n\023first_failure_event\030\010 \001(\003H\007R\021firstFail" +
-        "ureEvent\210\001\001\022$\n\013event_count\030\t \001(\003H\010R\neven" +
-        "tCount\210\001\001\022?\n\010settings\030\n \001(\0132#.bfckit.rep" +
-        "ort.v1.AllocatorSettingsR\010settings\022P\n\021re" +
-        "corded_settings\030\013 \001(\0132#.bfckit.report.v1" +
-        ".AllocatorSettingsR\020recordedSettings\022(\n\r" +
-        "initial_bytes\030\014 \001(\003H\tR\014initialBytes\210\001\001\022 " +
-        "\n\013assumptions\030\r \003(\tR\013assumptions\0221\n\022earl" +
-        "ier_peak_bytes\030\016 \001(\003H\nR\020earlierPeakBytes" +
-        "\210\001\001\0223\n\023first_failure_bytes\030\017 \001(\003H\013R\021firs" +
-        "tFailureBytes\210\001\001\022%\n\013approximate\030\020 \001(\010H\014R" +
-        "\013approximate\210\001\001B\007\n\005_fitsB\023\n\021_allocation_" +
-        "countB\024\n\022_matched_addressesB\r\n\013_peak_byt" +
-        "esB\021\n\017_allocator_nameB\r\n\013_pool_bytesB\020\n\016" +
-        "_failure_countB\026\n\024_first_failure_eventB\016" +
-        "\n\014_event_countB\020\n\016_initial_bytesB\025\n\023_ear" +
-        "lier_peak_bytesB\026\n\024_first_failure_bytesB" +
-        "\016\n\014_approximate\"\244\002\n\021AllocatorSettings\022$\n" +
-        "\013limit_bytes\030\001 \001(\003H\000R\nlimitBytes\210\001\001\022&\n\014a" +
-        "llow_growth\030\002 \001(\010H\001R\013allowGrowth\210\001\001\0222\n\022g" +
-        "arbage_collection\030\003 \001(\010H\002R\021garbageCollec" +
-        "tion\210\001\001\022:\n\026fragmentation_fraction\030\004 \001(\001H" +
-        "\003R\025fragmentationFraction\210\001\001B\016\n\014_limit_by" +
-        "tesB\017\n\r_allow_growthB\025\n\023_garbage_collect" +
-        "ionB\031\n\027_fragmentation_fraction*a\n\007Outcom" +
-        "e\022\027\n\023OUTCOME_UNSPECIFIED\020\000\022\021\n\rOUTCOME_FA" +
-        "TAL\020\001\022\025\n\021OUTCOME_RECOVERED\020\002\022\023\n\017OUTCOME_" +
-        "UNKNOWN\020\003*\255\001\n\005Cause\022\025\n\021CAUSE_UNSPECIFIED" +
-        "\020\000\022\037\n\033CAUSE_REQUEST_EXCEEDS_LIMIT\020\001\022\030\n\024C" +
-        "AUSE_GROWTH_REFUSED\020\002\022\023\n\017CAUSE_POOL_FULL" +
-        "\020\003\022\021\n\rCAUSE_PADDING\020\004\022\027\n\023CAUSE_FRAGMENTA" +
-        "TION\020\005\022\021\n\rCAUSE_UNKNOWN\020\006B/\n\020bfckit.repo" +
-        "rt.v1P\001Z\031bfckit/report/v1;reportv1b\006prot" +
-        "o3"
+        "report.v1\"\372\003\n\006Report\0228\n\tincidents\030\001 \003(\0132" +
+        "\032.bfckit.report.v1.IncidentR\tincidents\0220" +
+        "\n\006replay\030\002 \001(\0132\030.bfckit.report.v1.Replay" +
+        "R\006replay\022(\n\rlead_incident\030\003 \001(\003H\000R\014leadI" +
+        "ncident\210\001\001\022E\n\016other_failures\030\004 \003(\0132\036.bfc" +
+        "kit.report.v1.OtherFailureR\rotherFailure" +
+        "s\022\024\n\005notes\030\005 \003(\tR\005notes\022$\n\013exit_status\030\006" +
+        " \001(\003H\001R\nexitStatus\210\001\001\022-\n\005usage\030\007 \003(\0132\027.b" +
+        "fckit.report.v1.UsageR\005usage\022\"\n\nlead_usa" +
+        "ge\030\010 \001(\003H\002R\tleadUsage\210\001\001\022*\n\004diff\030\t \001(\0132\026" +
+        ".bfckit.report.v1.DiffR\004diff\022\'\n\003fit\030\n \001(" +
+        "\0132\025.bfckit.report.v1.FitR\003fitB\020\n\016_lead_i" +
+        "ncidentB\016\n\014_exit_statusB\r\n\013_lead_usage\"\370" +
+        "\013\n\010Incident\022*\n\016allocator_name\030\001 \001(\tH\000R\ra" +
+        "llocatorName\210\001\001\0223\n\007outcome\030\002 \001(\0162\031.bfcki" +
+        "t.report.v1.OutcomeR\007outcome\022-\n\005cause\030\003 " +
+        "\001(\0162\027.bfckit.report.v1.CauseR\005cause\022%\n\013o" +
+        "ccurrences\030\004 \001(\003H\001R\013occurrences\210\001\001\022,\n\017re" +
+        "quested_bytes\030\005 \001(\003H\002R\016requestedBytes\210\001\001" +
+        "\022$\n\013limit_bytes\030\006 \001(\003H\003R\nlimitBytes\210\001\001\022\"" +
+        "\n\npool_bytes\030\007 \001(\003H\004R\tpoolBytes\210\001\001\022%\n\014in" +
+        "_use_bytes\030\010 \001(\003H\005R\ninUseBytes\210\001\001\022(\n\rpad" +
+        "ding_bytes\030\t \001(\003H\006R\014paddingBytes\210\001\001\0221\n\022l" +
+        "argest_free_bytes\030\n \001(\003H\007R\020largestFreeBy" +
+        "tes\210\001\001\022$\n\013chunk_count\030\013 \001(\003H\010R\nchunkCoun" +
+        "t\210\001\001\022\"\n\nfree_bytes\030\014 \001(\003H\tR\tfreeBytes\210\001\001" +
+        "\022\"\n\nhole_count\030\r \001(\003H\nR\tholeCount\210\001\001\022\"\n\n" +
+        "peak_bytes\030\016 \001(\003H\013R\tpeakBytes\210\001\001\022\034\n\007op_n" +
+        "ame\030\017 \001(\tH\014R\006opName\210\001\001\0222\n\007holders\030\020 \003(\0132" +
+        "\030.bfckit.report.v1.HolderR\007holders\022E\n\016re" +
+        "peated_sizes\030\021 \003(\0132\036.bfckit.report.v1.Re" +
+        "peatedSizeR\rrepeatedSizes\022\030\n\007sources\030\022 \003" +
+        "(\tR\007sources\0225\n\010findings\030\023 \003(\0132\031.bfckit.r" +
+        "eport.v1.FindingR\010findings\0220\n\006advice\030\024 \003" +
+        "(\0132\030.bfckit.report.v1.AdviceR\006advice\022A\n\017" +
+        "futile_remedies\030\025 \003(\0132\030.bfckit.report.v1" +
+        ".AdviceR\016futileRemedies\0227\n\nnext_steps\030\026 " +
+        "\003(\0132\030.bfckit.report.v1.AdviceR\tnextSteps" +
+        "\022+\n\017missed_by_bytes\030\027 \001(\003H\rR\rmissedByByt" +
+        "es\210\001\001\022 \n\013approximate\030\030 \003(\tR\013approximate\022" +
+        "\035\n\007summary\030\031 \001(\tH\016R\007summary\210\001\001\022\033\n\006tensor" +
+        "\030\032 \001(\tH\017R\006tensor\210\001\001\022\027\n\004line\030\033 \001(\003H\020R\004lin" +
+        "e\210\001\001\022\025\n\003run\030\034 \001(\003H\021R\003run\210\001\001\022?\n\014peak_buff" +
+        "ers\030\035 \003(\0132\034.bfckit.report.v1.PeakBufferR" +
+        "\013peakBuffersB\021\n\017_allocator_nameB\016\n\014_occu" +
+        "rrencesB\022\n\020_requested_bytesB\016\n\014_limit_by" +
+        "tesB\r\n\013_pool_bytesB\017\n\r_in_use_bytesB\020\n\016_" +
+        "padding_bytesB\025\n\023_largest_free_bytesB\016\n\014" +
+        "_chunk_countB\r\n\013_free_bytesB\r\n\013_hole_cou" +
+        "ntB\r\n\013_peak_bytesB\n\n\010_op_nameB\022\n\020_missed" +
+        "_by_bytesB\n\n\010_summaryB\t\n\007_tensorB\007\n\005_lin" +
+        "eB\006\n\004_run\"^\n\007Finding\0221\n\004kind\030\001 \001(\0162\035.bfc" +
+        "kit.report.v1.FindingKindR\004kind\022\027\n\004text\030" +
+        "\002 \001(\tH\000R\004text\210\001\001B\007\n\005_text\"\262\001\n\006Advice\0220\n\004" +
+        "kind\030\001 \001(\0162\034.bfckit.report.v1.AdviceKind" +
+        "R\004kind\022\033\n\006action\030\002 \001(\tH\000R\006action\210\001\001\022\027\n\004l" +
+        "ine\030\003 \001(\tH\001R\004line\210\001\001\022\037\n\010evidence\030\004 \001(\tH\002" +
+        "R\010evidence\210\001\001B\t\n\007_actionB\007\n\005_lineB\013\n\t_ev" +
+        "idence\"\266\001\n\nPeakBuffer\022\"\n\nsize_bytes\030\001 \001(" +
+        "\003H\000R\tsizeBytes\210\001\001\022\031\n\005shape\030\002 \001(\tH\001R\005shap" +
+        "e\210\001\001\022\034\n\007op_name\030\003 \001(\tH\002R\006opName\210\001\001\022\033\n\006so" +
+        "urce\030\004 \001(\tH\003R\006source\210\001\001B\r\n\013_size_bytesB\010" +
+        "\n\006_shapeB\n\n\010_op_nameB\t\n\007_source\"\376\001\n\014Othe" +
+        "rFailure\022\027\n\004kind\030\001 \001(\tH\000R\004kind\210\001\001\022\035\n\007sum" +
+        "mary\030\002 \001(\tH\001R\007summary\210\001\001\022\027\n\004text\030\003 \001(\tH\002" +
+        "R\004text\210\001\001\022\033\n\006source\030\004 \001(\tH\003R\006source\210\001\001\022\027" +
+        "\n\004line\030\005 \001(\003H\004R\004line\210\001\001\022%\n\013occurrences\030\006" +
+        " \001(\003H\005R\013occurrences\210\001\001B\007\n\005_kindB\n\n\010_summ" +
+        "aryB\007\n\005_textB\t\n\007_sourceB\007\n\005_lineB\016\n\014_occ" +
+        "urrences\"\247\002\n\006Holder\022\035\n\007address\030\001 \001(\004H\000R\007" +
+        "address\210\001\001\022\"\n\nsize_bytes\030\002 \001(\003H\001R\tsizeBy" +
+        "tes\210\001\001\022,\n\017requested_bytes\030\003 \001(\003H\002R\016reque" +
+        "stedBytes\210\001\001\022\034\n\007op_name\030\004 \001(\tH\003R\006opName\210" +
+        "\001\001\022\031\n\005shape\030\005 \001(\tH\004R\005shape\210\001\001\022 \n\tdata_ty" +
+        "pe\030\006 \001(\tH\005R\010dataType\210\001\001B\n\n\010_addressB\r\n\013_" +
+        "size_bytesB\022\n\020_requested_bytesB\n\n\010_op_na" +
+        "meB\010\n\006_shapeB\014\n\n_data_type\"\255\001\n\014RepeatedS" +
+        "ize\022\"\n\nsize_bytes\030\001 \001(\003H\000R\tsizeBytes\210\001\001\022" +
+        "$\n\013chunk_count\030\002 \001(\003H\001R\nchunkCount\210\001\001\022$\n" +
+        "\013total_bytes\030\003 \001(\003H\002R\ntotalBytes\210\001\001B\r\n\013_" +
+        "size_bytesB\016\n\014_chunk_countB\016\n\014_total_byt" +
+        "es\"\332\007\n\006Replay\022\027\n\004fits\030\001 \001(\010H\000R\004fits\210\001\001\022." +
+        "\n\020allocation_count\030\002 \001(\003H\001R\017allocationCo" +
+        "unt\210\001\001\0220\n\021matched_addresses\030\003 \001(\003H\002R\020mat" +
+        "chedAddresses\210\001\001\022\"\n\npeak_bytes\030\004 \001(\003H\003R\t" +
+        "peakBytes\210\001\001\022*\n\016allocator_name\030\005 \001(\tH\004R\r" +
+        "allocatorName\210\001\001\022\"\n\npool_bytes\030\006 \001(\003H\005R\t" +
+        "poolBytes\210\001\001\022(\n\rfailure_count\030\007 \001(\003H\006R\014f" +
+        "ailureCount\210\001\001\0223\n\023first_failure_event\030\010 " +
+        "\001(\003H\007R\021firstFailureEvent\210\001\001\022$\n\013event_cou" +
+        "nt\030\t \001(\003H\010R\neventCount\210\001\001\022?\n\010settings\030\n " +
+        "\001(\0132#.bfckit.report.v1.AllocatorSettings" +
+        "R\010settings\022P\n\021recorded_settings\030\013 \001(\0132#." +
+        "bfckit.report.v1.AllocatorSettingsR\020reco" +
+        "rdedSettings\022(\n\rinitial_bytes\030\014 \001(\003H\tR\014i" +
+        "nitialBytes\210\001\001\022 \n\013assumptions\030\r \003(\tR\013ass" +
+        "umptions\0221\n\022earlier_peak_bytes\030\016 \001(\003H\nR\020" +
+        "earlierPeakBytes\210\001\001\0223\n\023first_failure_byt" +
+        "es\030\017 \001(\003H\013R\021firstFailureBytes\210\001\001\022%\n\013appr" +
+        "oximate\030\020 \001(\010H\014R\013approximate\210\001\001B\007\n\005_fits" +
+        "B\023\n\021_allocation_countB\024\n\022_matched_addres" +
+        "sesB\r\n\013_peak_bytesB\021\n\017_allocator_nameB\r\n" +
+        "\013_pool_bytesB\020\n\016_failure_countB\026\n\024_first" +
+        "_failure_eventB\016\n\014_event_countB\020\n\016_initi" +
+        "al_bytesB\025\n\023_earlier_peak_bytesB\026\n\024_firs" +
+        "t_failure_bytesB\016\n\014_approximate\"\211\003\n\021Allo" +
+        "catorSettings\022$\n\013limit_bytes\030\001 \001(\003H\000R\nli" +
+        "mitBytes\210\001\001\022&\n\014allow_growth\030\002 \001(\010H\001R\013all" +
+        "owGrowth\210\001\001\0222\n\022garbage_collection\030\003 \001(\010H" +
+        "\002R\021garbageCollection\210\001\001\022:\n\026fragmentation" +
+        "_fraction\030\004 \001(\001H\003R\025fragmentationFraction" +
+        "\210\001\001\022C\n\033enable_spatial_partitioning\030\005 \001(\010" +
+        "H\004R\031enableSpatialPartitioning\210\001\001B\016\n\014_lim" +
+        "it_bytesB\017\n\r_allow_growthB\025\n\023_garbage_co" +
+        "llectionB\031\n\027_fragmentation_fractionB\036\n\034_" +
+        "enable_spatial_partitioning\"\376\005\n\003Fit\0223\n\023m" +
+        "inimum_limit_bytes\030\001 \001(\003H\000R\021minimumLimit" +
+        "Bytes\210\001\001\022-\n\020safe_limit_bytes\030\002 \001(\003H\001R\016sa" +
+        "feLimitBytes\210\001\001\022(\n\rlargest_batch\030\003 \001(\003H\002" +
+        "R\014largestBatch\210\001\001\022$\n\013floor_bytes\030\004 \001(\003H\003" +
+        "R\nfloorBytes\210\001\001\022\"\n\npeak_bytes\030\005 \001(\003H\004R\tp" +
+        "eakBytes\210\001\001\022$\n\013limit_bytes\030\006 \001(\003H\005R\nlimi" +
+        "tBytes\210\001\001\022*\n\016allocator_name\030\007 \001(\tH\006R\rall" +
+        "ocatorName\210\001\001\022\030\n\007batches\030\010 \003(\003R\007batches\022" +
+        "$\n\013rerun_count\030\t \001(\003H\007R\nrerunCount\210\001\001\0225\n" +
+        "\007choices\030\n \003(\0132\033.bfckit.report.v1.FitCho" +
+        "iceR\007choices\022%\n\013approximate\030\013 \001(\010H\010R\013app" +
+        "roximate\210\001\001\022 \n\013assumptions\030\014 \003(\tR\013assump" +
+        "tions\022\"\n\nfits_limit\030\r \001(\010H\tR\tfitsLimit\210\001" +
+        "\001\022\'\n\ris_limit_safe\030\016 \001(\010H\nR\013isLimitSafe\210" +
+        "\001\001B\026\n\024_minimum_limit_bytesB\023\n\021_safe_limi" +
+        "t_bytesB\020\n\016_largest_batchB\016\n\014_floor_byte" +
+        "sB\r\n\013_peak_bytesB\016\n\014_limit_bytesB\021\n\017_all" +
+        "ocator_nameB\016\n\014_rerun_countB\016\n\014_approxim" +
+        "ateB\r\n\013_fits_limitB\020\n\016_is_limit_safe\"\373\003\n" +
+        "\tFitChoice\022?\n\010settings\030\001 \001(\0132#.bfckit.re" +
+        "port.v1.AllocatorSettingsR\010settings\022$\n\013i" +
+        "s_recorded\030\002 \001(\010H\000R\nisRecorded\210\001\001\0223\n\023min" +
+        "imum_limit_bytes\030\003 \001(\003H\001R\021minimumLimitBy" +
+        "tes\210\001\001\022-\n\020safe_limit_bytes\030\004 \001(\003H\002R\016safe" +
+        "LimitBytes\210\001\001\022$\n\013saved_bytes\030\005 \001(\003H\003R\nsa" +
+        "vedBytes\210\001\001\022(\n\rlargest_batch\030\006 \001(\003H\004R\014la" +
+        "rgestBatch\210\001\001\022\024\n\005lines\030\007 \003(\tR\005lines\022.\n\023f" +
+        "itting_limit_bytes\030\010 \003(\003R\021fittingLimitBy" +
+        "tes\022.\n\023failing_limit_bytes\030\t \003(\003R\021failin" +
+        "gLimitBytesB\016\n\014_is_recordedB\026\n\024_minimum_" +
+        "limit_bytesB\023\n\021_safe_limit_bytesB\016\n\014_sav" +
+        "ed_bytesB\020\n\016_largest_batch\"\355\014\n\005Usage\022*\n\016" +
+        "allocator_name\030\001 \001(\tH\000R\rallocatorName\210\001\001" +
+        "\022\"\n\npeak_bytes\030\002 \001(\003H\001R\tpeakBytes\210\001\001\022.\n\020" +
+        "allocation_count\030\003 \001(\003H\002R\017allocationCoun" +
+        "t\210\001\001\0222\n\022deallocation_count\030\004 \001(\003H\003R\021deal" +
+        "locationCount\210\001\001\022\033\n\006source\030\005 \001(\tH\004R\006sour" +
+        "ce\210\001\001\022$\n\013limit_bytes\030\006 \001(\003H\005R\nlimitBytes" +
+        "\210\001\001\022\"\n\npeak_event\030\007 \001(\003H\006R\tpeakEvent\210\001\001\022" +
+        "&\n\014peak_seconds\030\010 \001(\001H\007R\013peakSeconds\210\001\001\022" +
+        "%\n\014peak_op_name\030\t \001(\tH\010R\npeakOpName\210\001\001\022." +
+        "\n\020duration_seconds\030\n \001(\001H\tR\017durationSeco" +
+        "nds\210\001\001\022(\n\rinitial_bytes\030\013 \001(\003H\nR\014initial" +
+        "Bytes\210\001\001\022$\n\013final_bytes\030\014 \001(\003H\013R\nfinalBy" +
+        "tes\210\001\001\0221\n\022earlier_peak_bytes\030\r \001(\003H\014R\020ea" +
+        "rlierPeakBytes\210\001\001\0223\n\023lifetime_peak_bytes" +
+        "\030\016 \001(\003H\rR\021lifetimePeakBytes\210\001\001\022$\n\013chunk_" +
+        "count\030\017 \001(\003H\016R\nchunkCount\210\001\001\022&\n\014unseen_b" +
+        "ytes\030\020 \001(\003H\017R\013unseenBytes\210\001\001\022(\n\rpadding_" +
+        "bytes\030\021 \001(\003H\020R\014paddingBytes\210\001\001\022)\n\rfragme" +
+        "ntation\030\022 \001(\001H\021R\rfragmentation\210\001\001\0222\n\007hol" +
+        "ders\030\023 \003(\0132\030.bfckit.report.v1.HolderR\007ho" +
+        "lders\022,\n\005by_op\030\024 \003(\0132\027.bfckit.report.v1." +
+        "ShareR\004byOp\0222\n\010by_shape\030\025 \003(\0132\027.bfckit.r" +
+        "eport.v1.ShareR\007byShape\0229\n\014by_data_type\030" +
+        "\026 \003(\0132\027.bfckit.report.v1.ShareR\nbyDataTy" +
+        "pe\0222\n\010timeline\030\027 \003(\0132\026.bfckit.report.v1." +
+        "SpanR\010timeline\022\"\n\nstep_count\030\030 \001(\003H\022R\tst" +
+        "epCount\210\001\001\022C\n\rsteady_growth\030\031 \003(\0132\036.bfck" +
+        "it.report.v1.SteadyGrowthR\014steadyGrowth\022" +
+        ")\n\016steps_to_limit\030\032 \001(\003H\023R\014stepsToLimit\210" +
+        "\001\001\022 \n\tgap_count\030\033 \001(\003H\024R\010gapCount\210\001\001\022+\n\017" +
+        "first_gap_event\030\034 \001(\003H\025R\rfirstGapEvent\210\001" +
+        "\001B\021\n\017_allocator_nameB\r\n\013_peak_bytesB\023\n\021_" +
+        "allocation_countB\025\n\023_deallocation_countB" +
+        "\t\n\007_sourceB\016\n\014_limit_bytesB\r\n\013_peak_even" +
+        "tB\017\n\r_peak_secondsB\017\n\r_peak_op_nameB\023\n\021_" +
+        "duration_secondsB\020\n\016_initial_bytesB\016\n\014_f" +
+        "inal_bytesB\025\n\023_earlier_peak_bytesB\026\n\024_li" +
+        "fetime_peak_bytesB\016\n\014_chunk_countB\017\n\r_un" +
+        "seen_bytesB\020\n\016_padding_bytesB\020\n\016_fragmen" +
+        "tationB\r\n\013_step_countB\021\n\017_steps_to_limit" +
+        "B\014\n\n_gap_countB\022\n\020_first_gap_event\"\357\001\n\005S" +
+        "hare\022\"\n\nsize_bytes\030\001 \001(\003H\000R\tsizeBytes\210\001\001" +
+        "\022$\n\013chunk_count\030\002 \001(\003H\001R\nchunkCount\210\001\001\022\034" +
+        "\n\007op_name\030\003 \001(\tH\002R\006opName\210\001\001\022\031\n\005shape\030\004 " +
+        "\001(\tH\003R\005shape\210\001\001\022 \n\tdata_type\030\005 \001(\tH\004R\010da" +
+        "taType\210\001\001B\r\n\013_size_bytesB\016\n\014_chunk_count" +
+        "B\n\n\010_op_nameB\010\n\006_shapeB\014\n\n_data_type\"\366\002\n" +
+        "\004Span\022$\n\013first_event\030\001 \001(\003H\000R\nfirstEvent" +
+        "\210\001\001\022(\n\rstart_seconds\030\002 \001(\001H\001R\014startSecon" +
+        "ds\210\001\001\022$\n\013least_bytes\030\003 \001(\003H\002R\nleastBytes" +
+        "\210\001\001\022\"\n\nmost_bytes\030\004 \001(\003H\003R\tmostBytes\210\001\001\022" +
+        "1\n\022most_padding_bytes\030\005 \001(\003H\004R\020mostPaddi" +
+        "ngBytes\210\001\001\0222\n\022most_fragmentation\030\006 \001(\001H\005" +
+        "R\021mostFragmentation\210\001\001B\016\n\014_first_eventB\020" +
+        "\n\016_start_secondsB\016\n\014_least_bytesB\r\n\013_mos" +
+        "t_bytesB\025\n\023_most_padding_bytesB\025\n\023_most_" +
+        "fragmentation\"\254\003\n\014SteadyGrowth\022\034\n\007op_nam" +
+        "e\030\001 \001(\tH\000R\006opName\210\001\001\022)\n\016bytes_per_step\030\002" +
+        " \001(\003H\001R\014bytesPerStep\210\001\001\022$\n\013total_bytes\030\003" +
+        " \001(\003H\002R\ntotalBytes\210\001\001\022$\n\013chunk_count\030\004 \001" +
+        "(\003H\003R\nchunkCount\210\001\001\022\"\n\nstep_count\030\005 \001(\003H" +
+        "\004R\tstepCount\210\001\001\022,\n\017requested_bytes\030\006 \001(\003" +
+        "H\005R\016requestedBytes\210\001\001\022\031\n\005shape\030\007 \001(\tH\006R\005" +
+        "shape\210\001\001\022 \n\tdata_type\030\010 \001(\tH\007R\010dataType\210" +
+        "\001\001B\n\n\010_op_nameB\021\n\017_bytes_per_stepB\016\n\014_to" +
+        "tal_bytesB\016\n\014_chunk_countB\r\n\013_step_count" +
+        "B\022\n\020_requested_bytesB\010\n\006_shapeB\014\n\n_data_" +
+        "type\"\222\003\n\004Diff\0222\n\006before\030\001 \001(\0132\032.bfckit.r" +
+        "eport.v1.DiffSideR\006before\0220\n\005after\030\002 \001(\013" +
+        "2\032.bfckit.report.v1.DiffSideR\005after\022&\n\014g" +
+        "rowth_bytes\030\003 \001(\003H\000R\013growthBytes\210\001\001\022<\n\rb" +
+        "y_size_class\030\004 \003(\0132\030.bfckit.report.v1.Ch" +
+        "angeR\013bySizeClass\022-\n\005by_op\030\005 \003(\0132\030.bfcki" +
+        "t.report.v1.ChangeR\004byOp\022C\n\rsteady_growt" +
+        "h\030\006 \003(\0132\036.bfckit.report.v1.SteadyGrowthR" +
+        "\014steadyGrowth\022\'\n\ris_by_request\030\007 \001(\010H\001R\013" +
+        "isByRequest\210\001\001B\017\n\r_growth_bytesB\020\n\016_is_b" +
+        "y_request\"\324\003\n\010DiffSide\022\033\n\006source\030\001 \001(\tH\000" +
+        "R\006source\210\001\001\022*\n\016allocator_name\030\002 \001(\tH\001R\ra" +
+        "llocatorName\210\001\001\022\033\n\006moment\030\003 \001(\tH\002R\006momen" +
+        "t\210\001\001\022\031\n\005event\030\004 \001(\003H\003R\005event\210\001\001\022%\n\014in_us" +
+        "e_bytes\030\005 \001(\003H\004R\ninUseBytes\210\001\001\022(\n\rpaddin" +
+        "g_bytes\030\006 \001(\003H\005R\014paddingBytes\210\001\001\022\"\n\npool" +
+        "_bytes\030\007 \001(\003H\006R\tpoolBytes\210\001\001\022$\n\013chunk_co" +
+        "unt\030\010 \001(\003H\007R\nchunkCount\210\001\001\022&\n\014unseen_byt" +
+        "es\030\t \001(\003H\010R\013unseenBytes\210\001\001B\t\n\007_sourceB\021\n" +
+        "\017_allocator_nameB\t\n\007_momentB\010\n\006_eventB\017\n" +
+        "\r_in_use_bytesB\020\n\016_padding_bytesB\r\n\013_poo" +
+        "l_bytesB\016\n\014_chunk_countB\017\n\r_unseen_bytes" +
+        "\"\207\004\n\006Change\022&\n\014growth_bytes\030\001 \001(\003H\000R\013gro" +
+        "wthBytes\210\001\001\022\034\n\007op_name\030\002 \001(\tH\001R\006opName\210\001" +
+        "\001\022-\n\020size_class_bytes\030\003 \001(\003H\002R\016sizeClass" +
+        "Bytes\210\001\001\022&\n\014before_bytes\030\004 \001(\003H\003R\013before" +
+        "Bytes\210\001\001\022$\n\013after_bytes\030\005 \001(\003H\004R\nafterBy" +
+        "tes\210\001\001\022&\n\014before_count\030\006 \001(\003H\005R\013beforeCo" +
+        "unt\210\001\001\022$\n\013after_count\030\007 \001(\003H\006R\nafterCoun" +
+        "t\210\001\001\022\"\n\nsize_bytes\030\010 \001(\003H\007R\tsizeBytes\210\001\001" +
+        "\022/\n\021size_count_growth\030\t \001(\003H\010R\017sizeCount" +
+        "Growth\210\001\001B\017\n\r_growth_bytesB\n\n\010_op_nameB\023" +
+        "\n\021_size_class_bytesB\017\n\r_before_bytesB\016\n\014" +
+        "_after_bytesB\017\n\r_before_countB\016\n\014_after_" +
+        "countB\r\n\013_size_bytesB\024\n\022_size_count_grow" +
+        "th*a\n\007Outcome\022\027\n\023OUTCOME_UNSPECIFIED\020\000\022\021" +
+        "\n\rOUTCOME_FATAL\020\001\022\025\n\021OUTCOME_RECOVERED\020\002" +
+        "\022\023\n\017OUTCOME_UNKNOWN\020\003*\255\001\n\005Cause\022\025\n\021CAUSE" +
+        "_UNSPECIFIED\020\000\022\037\n\033CAUSE_REQUEST_EXCEEDS_" +
+        "LIMIT\020\001\022\030\n\024CAUSE_GROWTH_REFUSED\020\002\022\023\n\017CAU" +
+        "SE_POOL_FULL\020\003\022\021\n\rCAUSE_PADDING\020\004\022\027\n\023CAU" +
+        "SE_FRAGMENTATION\020\005\022\021\n\rCAUSE_UNKNOWN\020\006*\323\002" +
+        "\n\013FindingKind\022\034\n\030FINDING_KIND_UNSPECIFIE" +
+        "D\020\000\022\036\n\032FINDING_KIND_WHOLE_DATASET\020\001\022\025\n\021F" +
+        "INDING_KIND_LEAK\020\002\022!\n\035FINDING_KIND_LIMIT" +
+        "_BELOW_CARD\020\003\022\035\n\031FINDING_KIND_JAX_FRACTI" +
+        "ON\020\004\022\037\n\033FINDING_KIND_HOST_ALLOCATOR\020\005\022\030\n" +
+        "\024FINDING_KIND_REGIONS\020\006\022\030\n\024FINDING_KIND_" +
+        "PADDING\020\007\022\035\n\031FINDING_KIND_SOFT_FAILURE\020\010" +
+        "\022\037\n\033FINDING_KIND_DRIVER_REFUSED\020\t\022\030\n\024FIN" +
+        "DING_KIND_WEIGHTS\020\n*\305\004\n\nAdviceKind\022\033\n\027AD" +
+        "VICE_KIND_UNSPECIFIED\020\000\022\027\n\023ADVICE_KIND_N" +
+        "OTHING\020\001\022\035\n\031ADVICE_KIND_SMALLER_BATCH\020\002\022" +
+        "\034\n\030ADVICE_KIND_FEED_BATCHES\020\003\022\037\n\033ADVICE_" +
+        "KIND_DROP_REFERENCES\020\004\022\033\n\027ADVICE_KIND_FR" +
+        "EE_MEMORY\020\005\022\033\n\027ADVICE_KIND_RAISE_LIMIT\020\006" +
+        "\022\032\n\026ADVICE_KIND_GROWTH_OFF\020\007\022\031\n\025ADVICE_K" +
+        "IND_GROWTH_ON\020\010\022\"\n\036ADVICE_KIND_GARBAGE_C" +
+        "OLLECTION\020\t\022\034\n\030ADVICE_KIND_LESS_PADDING\020" +
+        "\n\022\037\n\033ADVICE_KIND_MIXED_PRECISION\020\013\022\031\n\025AD" +
+        "VICE_KIND_RECOMPUTE\020\014\022 \n\034ADVICE_KIND_DON" +
+        "ATE_ARGUMENTS\020\r\022\035\n\031ADVICE_KIND_SMALLER_M" +
+        "ODEL\020\016\022!\n\035ADVICE_KIND_CUDA_MALLOC_ASYNC\020" +
+        "\017\022\030\n\024ADVICE_KIND_HIDE_GPU\020\020\022\035\n\031ADVICE_KI" +
+        "ND_FULL_EVIDENCE\020\021\022\027\n\023ADVICE_KIND_PROFIL" +
+        "E\020\022B/\n\020bfckit.report.v1P\001Z\031bfckit/report" +
+        "/v1;reportv1b\006proto3"
       };
       descriptor = com.google.protobuf.Descriptors.FileDescriptor
         .internalBuildGeneratedFileFrom(descriptorData,
@@ -163,37 +431,115 @@ public final class ReportOuterClass extends com.google.protobuf.GeneratedFile {
     internal_static_bfckit_report_v1_Report_fieldAccessorTable = new
       com.google.protobuf.GeneratedMessage.FieldAccessorTable(
         internal_static_bfckit_report_v1_Report_descriptor,
-        new java.lang.String[] { "Incidents", "Replay", });
+        new java.lang.String[] { "Incidents", "Replay", "LeadIncident", "OtherFailures", "Notes", "ExitStatus", "Usage", "LeadUsage", "Diff", "Fit", });
     internal_static_bfckit_report_v1_Incident_descriptor =
       getDescriptor().getMessageType(1);
     internal_static_bfckit_report_v1_Incident_fieldAccessorTable = new
       com.google.protobuf.GeneratedMessage.FieldAccessorTable(
         internal_static_bfckit_report_v1_Incident_descriptor,
-        new java.lang.String[] { "AllocatorName", "Outcome", "Cause", "Occurrences", "RequestedBytes", "LimitBytes", "PoolBytes", "InUseBytes", "PaddingBytes", "LargestFreeBytes", "ChunkCount", "FreeBytes", "HoleCount", "PeakBytes", "OpName", "Holders", "RepeatedSizes", "Sources", });
-    internal_static_bfckit_report_v1_Holder_descriptor =
+        new java.lang.String[] { "AllocatorName", "Outcome", "Cause", "Occurrences", "RequestedBytes", "LimitBytes", "PoolBytes", "InUseBytes", "PaddingBytes", "LargestFreeBytes", "ChunkCount", "FreeBytes", "HoleCount", "PeakBytes", "OpName", "Holders", "RepeatedSizes", "Sources", "Findings", "Advice", "FutileRemedies", "NextSteps", "MissedByBytes", "Approximate", "Summary", "Tensor", "Line", "Run", "PeakBuffers", });
+    internal_static_bfckit_report_v1_Finding_descriptor =
       getDescriptor().getMessageType(2);
+    internal_static_bfckit_report_v1_Finding_fieldAccessorTable = new
+      com.google.protobuf.GeneratedMessage.FieldAccessorTable(
+        internal_static_bfckit_report_v1_Finding_descriptor,
+        new java.lang.String[] { "Kind", "Text", });
+    internal_static_bfckit_report_v1_Advice_descriptor =
+      getDescriptor().getMessageType(3);
+    internal_static_bfckit_report_v1_Advice_fieldAccessorTable = new
+      com.google.protobuf.GeneratedMessage.FieldAccessorTable(
+        internal_static_bfckit_report_v1_Advice_descriptor,
+        new java.lang.String[] { "Kind", "Action", "Line", "Evidence", });
+    internal_static_bfckit_report_v1_PeakBuffer_descriptor =
+      getDescriptor().getMessageType(4);
+    internal_static_bfckit_report_v1_PeakBuffer_fieldAccessorTable = new
+      com.google.protobuf.GeneratedMessage.FieldAccessorTable(
+        internal_static_bfckit_report_v1_PeakBuffer_descriptor,
+        new java.lang.String[] { "SizeBytes", "Shape", "OpName", "Source", });
+    internal_static_bfckit_report_v1_OtherFailure_descriptor =
+      getDescriptor().getMessageType(5);
+    internal_static_bfckit_report_v1_OtherFailure_fieldAccessorTable = new
+      com.google.protobuf.GeneratedMessage.FieldAccessorTable(
+        internal_static_bfckit_report_v1_OtherFailure_descriptor,
+        new java.lang.String[] { "Kind", "Summary", "Text", "Source", "Line", "Occurrences", });
+    internal_static_bfckit_report_v1_Holder_descriptor =
+      getDescriptor().getMessageType(6);
     internal_static_bfckit_report_v1_Holder_fieldAccessorTable = new
       com.google.protobuf.GeneratedMessage.FieldAccessorTable(
         internal_static_bfckit_report_v1_Holder_descriptor,
-        new java.lang.String[] { "Address", "SizeBytes", "RequestedBytes", "OpName", });
+        new java.lang.String[] { "Address", "SizeBytes", "RequestedBytes", "OpName", "Shape", "DataType", });
     internal_static_bfckit_report_v1_RepeatedSize_descriptor =
-      getDescriptor().getMessageType(3);
+      getDescriptor().getMessageType(7);
     internal_static_bfckit_report_v1_RepeatedSize_fieldAccessorTable = new
       com.google.protobuf.GeneratedMessage.FieldAccessorTable(
         internal_static_bfckit_report_v1_RepeatedSize_descriptor,
         new java.lang.String[] { "SizeBytes", "ChunkCount", "TotalBytes", });
     internal_static_bfckit_report_v1_Replay_descriptor =
-      getDescriptor().getMessageType(4);
+      getDescriptor().getMessageType(8);
     internal_static_bfckit_report_v1_Replay_fieldAccessorTable = new
       com.google.protobuf.GeneratedMessage.FieldAccessorTable(
         internal_static_bfckit_report_v1_Replay_descriptor,
         new java.lang.String[] { "Fits", "AllocationCount", "MatchedAddresses", "PeakBytes", "AllocatorName", "PoolBytes", "FailureCount", "FirstFailureEvent", "EventCount", "Settings", "RecordedSettings", "InitialBytes", "Assumptions", "EarlierPeakBytes", "FirstFailureBytes", "Approximate", });
     internal_static_bfckit_report_v1_AllocatorSettings_descriptor =
-      getDescriptor().getMessageType(5);
+      getDescriptor().getMessageType(9);
     internal_static_bfckit_report_v1_AllocatorSettings_fieldAccessorTable = new
       com.google.protobuf.GeneratedMessage.FieldAccessorTable(
         internal_static_bfckit_report_v1_AllocatorSettings_descriptor,
-        new java.lang.String[] { "LimitBytes", "AllowGrowth", "GarbageCollection", "FragmentationFraction", });
+        new java.lang.String[] { "LimitBytes", "AllowGrowth", "GarbageCollection", "FragmentationFraction", "EnableSpatialPartitioning", });
+    internal_static_bfckit_report_v1_Fit_descriptor =
+      getDescriptor().getMessageType(10);
+    internal_static_bfckit_report_v1_Fit_fieldAccessorTable = new
+      com.google.protobuf.GeneratedMessage.FieldAccessorTable(
+        internal_static_bfckit_report_v1_Fit_descriptor,
+        new java.lang.String[] { "MinimumLimitBytes", "SafeLimitBytes", "LargestBatch", "FloorBytes", "PeakBytes", "LimitBytes", "AllocatorName", "Batches", "RerunCount", "Choices", "Approximate", "Assumptions", "FitsLimit", "IsLimitSafe", });
+    internal_static_bfckit_report_v1_FitChoice_descriptor =
+      getDescriptor().getMessageType(11);
+    internal_static_bfckit_report_v1_FitChoice_fieldAccessorTable = new
+      com.google.protobuf.GeneratedMessage.FieldAccessorTable(
+        internal_static_bfckit_report_v1_FitChoice_descriptor,
+        new java.lang.String[] { "Settings", "IsRecorded", "MinimumLimitBytes", "SafeLimitBytes", "SavedBytes", "LargestBatch", "Lines", "FittingLimitBytes", "FailingLimitBytes", });
+    internal_static_bfckit_report_v1_Usage_descriptor =
+      getDescriptor().getMessageType(12);
+    internal_static_bfckit_report_v1_Usage_fieldAccessorTable = new
+      com.google.protobuf.GeneratedMessage.FieldAccessorTable(
+        internal_static_bfckit_report_v1_Usage_descriptor,
+        new java.lang.String[] { "AllocatorName", "PeakBytes", "AllocationCount", "DeallocationCount", "Source", "LimitBytes", "PeakEvent", "PeakSeconds", "PeakOpName", "DurationSeconds", "InitialBytes", "FinalBytes", "EarlierPeakBytes", "LifetimePeakBytes", "ChunkCount", "UnseenBytes", "PaddingBytes", "Fragmentation", "Holders", "ByOp", "ByShape", "ByDataType", "Timeline", "StepCount", "SteadyGrowth", "StepsToLimit", "GapCount", "FirstGapEvent", });
+    internal_static_bfckit_report_v1_Share_descriptor =
+      getDescriptor().getMessageType(13);
+    internal_static_bfckit_report_v1_Share_fieldAccessorTable = new
+      com.google.protobuf.GeneratedMessage.FieldAccessorTable(
+        internal_static_bfckit_report_v1_Share_descriptor,
+        new java.lang.String[] { "SizeBytes", "ChunkCount", "OpName", "Shape", "DataType", });
+    internal_static_bfckit_report_v1_Span_descriptor =
+      getDescriptor().getMessageType(14);
+    internal_static_bfckit_report_v1_Span_fieldAccessorTable = new
+      com.google.protobuf.GeneratedMessage.FieldAccessorTable(
+        internal_static_bfckit_report_v1_Span_descriptor,
+        new java.lang.String[] { "FirstEvent", "StartSeconds", "LeastBytes", "MostBytes", "MostPaddingBytes", "MostFragmentation", });
+    internal_static_bfckit_report_v1_SteadyGrowth_descriptor =
+      getDescriptor().getMessageType(15);
+    internal_static_bfckit_report_v1_SteadyGrowth_fieldAccessorTable = new
+      com.google.protobuf.GeneratedMessage.FieldAccessorTable(
+        internal_static_bfckit_report_v1_SteadyGrowth_descriptor,
+        new java.lang.String[] { "OpName", "BytesPerStep", "TotalBytes", "ChunkCount", "StepCount", "RequestedBytes", "Shape", "DataType", });
+    internal_static_bfckit_report_v1_Diff_descriptor =
+      getDescriptor().getMessageType(16);
+    internal_static_bfckit_report_v1_Diff_fieldAccessorTable = new
+      com.google.protobuf.GeneratedMessage.FieldAccessorTable(
+        internal_static_bfckit_report_v1_Diff_descriptor,
+        new java.lang.String[] { "Before", "After", "GrowthBytes", "BySizeClass", "ByOp", "SteadyGrowth", "IsByRequest", });
+    internal_static_bfckit_report_v1_DiffSide_descriptor =
+      getDescriptor().getMessageType(17);
+    internal_static_bfckit_report_v1_DiffSide_fieldAccessorTable = new
+      com.google.protobuf.GeneratedMessage.FieldAccessorTable(
+        internal_static_bfckit_report_v1_DiffSide_descriptor,
+        new java.lang.String[] { "Source", "AllocatorName", "Moment", "Event", "InUseBytes", "PaddingBytes", "PoolBytes", "ChunkCount", "UnseenBytes", });
+    internal_static_bfckit_report_v1_Change_descriptor =
+      getDescriptor().getMessageType(18);
+    internal_static_bfckit_report_v1_Change_fieldAccessorTable = new
+      com.google.protobuf.GeneratedMessage.FieldAccessorTable(
+        internal_static_bfckit_report_v1_Change_descriptor,
+        new java.lang.String[] { "GrowthBytes", "OpName", "SizeClassBytes", "BeforeBytes", "AfterBytes", "BeforeCount", "AfterCount", "SizeBytes", "SizeCountGrowth", });
     descriptor.resolveAllFeaturesImmutable();
   }
 
