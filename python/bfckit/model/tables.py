@@ -32,7 +32,8 @@ def to_arrow(model: "Heap | Trace") -> Any:
         return arrow.DictionaryArray.from_arrays(codes, arrow.array(labels.names, arrow.string()))
 
     columns = {
-        name: dictionary(each) if isinstance(each, Labels) else each for name, each in columns_of(model).items()
+        name: dictionary(each) if isinstance(each, Labels) else each
+        for name, each in columns_of(model).items()
     }
     return arrow.table(columns, metadata={name: str(fact) for name, fact in _facts(model).items()})
 

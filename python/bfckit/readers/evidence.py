@@ -89,6 +89,7 @@ class _Reading:
         self._profiles: list[Profile] = []
         self._sources: list[str] = []
         self._skipped: list[str] = []
+        self._has_content = False
 
     def read(self, sources: tuple[Source | Text, ...], may_find_nothing: bool) -> None:
         found = [job_files(each, self._skipped) if is_folder(each) else None for each in sources]
@@ -109,6 +110,10 @@ class _Reading:
                 raise InputError(
                     f"{display_name(source)} is a folder with no log, dump or profile in it{problem}"
                 )
+        # A job may leave one of its two logs empty, but nothing at all is a mistake, not a clean run.
+        first = next((file for file in files if not isinstance(file, Text)), None)
+        if first is not None and not (self._has_content or may_find_nothing):
+            raise InputError(f"{display_name(first)} is empty")
 
     def add_log(self, log: Evidence, name: str | None) -> None:
         self._logs.append(log)
@@ -128,6 +133,7 @@ class _Reading:
         """A file that was found in a folder, not chosen, may be anything and must stop nothing."""
         if isinstance(source, Text):
             self.add_log(read_log(iter([source.text.encode("utf-8", "replace")]), None), None)
+            self._has_content = True
             return True
         name = display_name(source) if isinstance(source, str | os.PathLike) else None
         try:
@@ -135,6 +141,7 @@ class _Reading:
                 is_wanted = is_chosen or (identify(file.head) in _KINDS and not file.head.startswith(b"#!"))
                 if is_wanted:
                     self._take(file, name)
+                    self._has_content |= bool(file.head)
                 self._done_bytes += file.stored_bytes
         except InputError as error:
             if is_chosen:

@@ -132,3 +132,11 @@ def test_version_loads_no_library():
     assert process.stdout == f"bfckit {version('bfckit')}\n"
     assert "numpy" not in process.stderr
     assert "google.protobuf" not in process.stderr
+
+
+def test_an_empty_file_is_refused_unless_another_has_the_evidence(tmp_path, capsys):
+    empty = tmp_path / "job.out"
+    empty.touch()
+    assert main(["explain", str(empty)]) == 2
+    assert capsys.readouterr().err == f"bfckit: {empty} is empty\n"
+    assert main(["explain", str(empty), DUMP]) == 0
