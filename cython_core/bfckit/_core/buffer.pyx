@@ -58,9 +58,10 @@ cdef class Buffer:
 
     def __getbuffer__(self, Py_buffer* view, int flags):
         fill(view, Loan(self), flags)
-        # Only `numpy.ndarray(buffer=...)` asks in this way. It releases the view at once and goes on using
-        # the memory, with a reference to the Buffer, so from now on the memory stays as long as the Buffer.
-        self.has_silent_view |= flags == PyBUF_ANY_CONTIGUOUS | PyBUF_WRITABLE
+        # NumPy asks in these ways for `ndarray(buffer=...)` and for the data of an `__array_interface__`. It
+        # releases the view at once and goes on using the memory, with a reference to the Buffer, so from now on
+        # the memory stays as long as the Buffer. `readinto` cannot be told from the second.
+        self.has_silent_view |= flags == PyBUF_ANY_CONTIGUOUS | PyBUF_WRITABLE or flags == PyBUF_WRITABLE
 
     def __releasebuffer__(self, Py_buffer* view):
         # Without this method, `numpy.frombuffer` would not keep its view.

@@ -1,6 +1,7 @@
 import copy
 import ctypes
 import gc
+import types
 import weakref
 
 import numpy as np
@@ -60,10 +61,18 @@ def test_it_refuses_to_be_freed_beneath_a_view(view_of):
     assert in_use(allocator) == 0
 
 
-def test_an_array_that_keeps_no_view_still_keeps_the_memory():
+def array_through_an_interface(buffer):
+    interface = {"shape": (8,), "typestr": "|u1", "data": buffer, "version": 3}
+    return np.asarray(types.SimpleNamespace(__array_interface__=interface))
+
+
+@pytest.mark.parametrize(
+    "array_on", [lambda buffer: np.ndarray(8, np.uint8, buffer), array_through_an_interface]
+)
+def test_an_array_that_keeps_no_view_still_keeps_the_memory(array_on):
     allocator = bfckit.BFCAllocator(MIB)
     with allocator.allocate(KIB) as buffer:
-        array = np.ndarray(8, np.uint8, buffer)
+        array = array_on(buffer)
     del buffer
     assert in_use(allocator) == KIB
     del array
