@@ -1,27 +1,18 @@
 from libc.stdint cimport uint64_t
 
-from bfckit._core.allocator cimport Allocator
 from bfckit._core.fork_guard cimport ForkGuard
 from bfckit._core.growth cimport Growth
 from bfckit._core.history cimport History
 from bfckit._core.lock cimport Gate, SpinLock
 from bfckit._core.pool cimport Pool
+from bfckit._core.pool_options cimport PoolOptions
 from bfckit._core.snapshot cimport Capture, Snapshot
 from bfckit._core.sub_allocator cimport SubAllocator
 from bfckit._core.timing cimport Timing
 
 
-cdef class PoolOwner(Allocator):
+cdef class PoolOwner(PoolOptions):
     cdef readonly SubAllocator sub_allocator
-    cdef readonly uint64_t memory_limit
-    cdef readonly bint allow_growth
-    cdef readonly bint garbage_collection
-    cdef readonly double fragmentation_fraction
-    cdef readonly bint allow_retry_on_failure
-    cdef readonly double retry_seconds
-    cdef readonly bint timing_counter
-    cdef readonly bint enable_spatial_partitioning
-    cdef readonly bint record_history
     cdef bint joins_regions
     cdef Snapshot failure_snapshot
     cdef ForkGuard fork_guard

@@ -1,17 +1,15 @@
-"""The life of a pool: its options, the views of it, and giving its regions back."""
+"""The life of a pool: the views of it, and giving its regions back."""
 
 cimport cython
 from cpython.exc cimport PyErr_Fetch, PyErr_Restore
 from cpython.object cimport PyObject
 from libc.string cimport memset
 
-from numbers import Real
-
 from bfckit._core.errors import InvalidAddressError, InvariantError, OptionError, SubAllocatorError
 from bfckit._core.stats import AllocatorStats
 
-from bfckit._core.arguments cimport flag_option, max_size, refuse_bookkeeping, unsigned_option
-from bfckit._core.chunks cimport GAP, GRAIN, LOWER, NIL, Slot, clear_store, is_hole
+from bfckit._core.arguments cimport refuse_bookkeeping, unsigned_option
+from bfckit._core.chunks cimport GAP, LOWER, NIL, Slot, clear_store, is_hole
 from bfckit._core.fork_guard cimport guard_against_fork
 from bfckit._core.growth cimport plan_growth
 from bfckit._core.history cimport close_history
@@ -37,12 +35,6 @@ cdef enum:
     MOST_CHUNKS_COPIED_ON_FAILURE = 50_000
 
 
-cdef double number_option(str name, value, double most) except -1:
-    if not isinstance(value, Real) or not 0 <= value <= most:
-        raise OptionError(f"{name} must be a number from 0 to {most:g}, not {value!r}")
-    return value
-
-
 @cython.internal
 cdef class LateCloser:
     """Closes a pool at the next collection, once the finalizers that may still use its memory have run."""
@@ -58,7 +50,7 @@ cdef class LateCloser:
 
 
 @cython.no_gc_clear
-cdef class PoolOwner(Allocator):
+cdef class PoolOwner(PoolOptions):
     """All of `BFCAllocator` but serving requests."""
 
     def __cinit__(self):
@@ -66,37 +58,8 @@ cdef class PoolOwner(Allocator):
         self.gate = Gate()
         self.fork_guard = guard_against_fork(&self.lock, self.gate)
 
-    def __init__(
-        self,
-        memory_limit,
-        *,
-        name,
-        sub_allocator,
-        allow_growth,
-        garbage_collection,
-        fragmentation_fraction,
-        allow_retry_on_failure,
-        retry_seconds,
-        timing_counter,
-        enable_spatial_partitioning,
-        record_history,
-    ):
-        self.set_name(name)
-        self.memory_limit = unsigned_option("memory_limit", memory_limit)
-        self.allow_growth = flag_option("allow_growth", allow_growth)
-        self.garbage_collection = flag_option("garbage_collection", garbage_collection)
-        self.fragmentation_fraction = number_option("fragmentation_fraction", fragmentation_fraction, 1)
-        self.allow_retry_on_failure = flag_option("allow_retry_on_failure", allow_retry_on_failure)
-        self.retry_seconds = number_option("retry_seconds", retry_seconds, float("inf"))
-        self.timing_counter = flag_option("timing_counter", timing_counter)
-        self.enable_spatial_partitioning = flag_option("enable_spatial_partitioning", enable_spatial_partitioning)
-        self.record_history = flag_option("record_history", record_history)
-        if not GRAIN <= self.memory_limit <= max_size():
-            raise OptionError(f"memory_limit must be from {GRAIN} to 2**62 bytes, not {memory_limit}")
-        if self.enable_spatial_partitioning and self.allow_growth:
-            raise OptionError("enable_spatial_partitioning needs one fixed region: set allow_growth=False")
-        if self.timing_counter and (self.garbage_collection or self.enable_spatial_partitioning):
-            raise OptionError("timing_counter cannot go with garbage_collection or enable_spatial_partitioning")
+    def __init__(self, memory_limit, *, sub_allocator, **options):
+        PoolOptions.__init__(self, memory_limit, **options)
         if sub_allocator is not None and not isinstance(sub_allocator, SubAllocator):
             raise OptionError(f"sub_allocator must be an instance of SubAllocator, not {sub_allocator!r}")
 
