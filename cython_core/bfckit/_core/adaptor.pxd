@@ -25,6 +25,7 @@ cdef class Adaptor(Allocator):
     cdef ChunkStore live
     cdef Vector events  # With room for the free of every live allocation.
     cdef readonly uint64_t dropped_events
+    cdef readonly uint64_t failed_requests
     cdef Sizes sizes
     cdef int64_t last_allocation_id
 

@@ -94,14 +94,16 @@ cdef class Adaptor(Allocator):
     ) except 1 nogil:
         if self.closed:
             return self.refuse_closed()
-        return admit(self, self.allocator.try_allocate(alignment, num_bytes, attributes), num_bytes, False)
+        cdef uint64_t address = self.allocator.try_allocate(alignment, num_bytes, attributes)
+        return admit(self, address, num_bytes, False) if address else count_failure(self, num_bytes, attributes)
 
     cdef uint64_t try_own(
         self, uint64_t alignment, uint64_t num_bytes, const Attributes* attributes, bint zeroed
     ) except 1 nogil:
         if self.closed:
             return self.refuse_closed()
-        return admit(self, self.allocator.try_own(alignment, num_bytes, attributes, zeroed), num_bytes, True)
+        cdef uint64_t address = self.allocator.try_own(alignment, num_bytes, attributes, zeroed)
+        return admit(self, address, num_bytes, True) if address else count_failure(self, num_bytes, attributes)
 
     cdef int deallocate(self, uint64_t address) except -1 nogil:
         if address == 0:
@@ -182,10 +184,16 @@ cdef Allocator wrapped_by(Adaptor adaptor):
     return adaptor.allocator
 
 
+cdef uint64_t count_failure(Adaptor adaptor, uint64_t num_bytes, const Attributes* attributes) noexcept nogil:
+    if num_bytes and (attributes == NULL or not attributes.failure_is_expected):
+        lock(&adaptor.lock)
+        adaptor.failed_requests += 1
+        unlock(&adaptor.lock)
+    return 0
+
+
 cdef inline uint64_t admit(Adaptor adaptor, uint64_t address, uint64_t num_bytes, bint owned) except 1 nogil:
     """Take note of what the wrapped allocator has handed out, or else give it back."""
-    if address == 0:
-        return 0
     cdef Allocation allocation = Allocation(num_bytes, num_bytes, 0)
     if adaptor.tracks_sizes:
         adaptor.allocator.describe(address, &allocation)

@@ -8,6 +8,8 @@ from cpython.ref cimport Py_DECREF, Py_INCREF
 from libc.stdint cimport SIZE_MAX, uint8_t, uint64_t
 from libc.string cimport memcpy, strcpy
 
+from bfckit._core.errors import ClosedError
+
 from bfckit._core.allocator cimport DEFAULT_ALIGNMENT, Allocation, Allocator
 from bfckit._core.arguments cimport max_size
 from bfckit._core.attributes cimport Attributes
@@ -84,16 +86,18 @@ cdef inline void* take(void* allocator, size_t size, const Attributes* attribute
     # The cast leaves an error set, for `report_error`, where Cython would print every kind.
     cdef uint64_t address = (<QuietRequest><void*>request)(allocator, size, attributes, zeroed)
     if unlikely(address == 1):
-        report_error(allocator)
+        report_error(allocator, attributes != NULL and attributes.failure_is_expected)
         return NULL
     return <void*><size_t>address
 
 
-cdef void report_error(void* allocator) noexcept with gil:
+cdef void report_error(void* allocator, bint failure_is_expected) noexcept with gil:
     """NumPy can only raise its own `MemoryError`, so another cause has to be shown in another way."""
     if PyErr_ExceptionMatches(<object>PyExc_KeyboardInterrupt):
         PyErr_Clear()
         PyErr_SetInterrupt()
+    elif failure_is_expected and PyErr_ExceptionMatches(ClosedError):
+        PyErr_Clear()
     else:
         PyErr_WriteUnraisable(<object>allocator)
 
@@ -118,12 +122,12 @@ cdef void* array_realloc(void* allocator, void* start, size_t size) noexcept nog
     (<Allocator>allocator).describe(<size_t>start, &held)
     cdef size_t old_size = held.requested_size, spare = old_size // SPARE_DIVISOR
     cdef bint shrinks = size <= old_size
-    if shrinks and (size >= old_size - spare or (<Allocator>allocator).closed):
+    if shrinks and size >= old_size - spare:
         return start
 
     cdef Attributes if_there_is_room = Attributes(False, False, True, NULL)
     cdef void* moved = NULL
-    if size < old_size + spare and not (<Allocator>allocator).closed:
+    if size < old_size + spare:
         moved = take(allocator, size if shrinks else old_size + spare, &if_there_is_room, False)
     if moved == NULL and not shrinks:
         moved = take(allocator, size, NULL, False)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import wraps
-from typing import NamedTuple, ParamSpec, TypeVar
+from typing import Any, Generic, NamedTuple, ParamSpec, TypeVar, cast
 
 from bfckit._core.allocator import Allocator
 from bfckit._core.errors import OptionError
@@ -23,12 +23,45 @@ class _Block(NamedTuple):
 _open_blocks: ContextVar[tuple[_Block, ...]] = ContextVar("bfckit_numpy_blocks", default=())
 
 
-@contextmanager
-def numpy_allocator(allocator: AnyAllocator) -> Iterator[AnyAllocator]:
+def numpy_allocator(allocator: AnyAllocator) -> "_BlockOrDecorator[AnyAllocator]":
     """Put the data of the arrays that this thread makes inside the block on `allocator`.
 
-    The arrays keep it alive, and may outlive the block. It also works as a decorator.
+    The arrays keep it alive, and may outlive the block. It also decorates a function, plain or `async`.
     """
+    return _BlockOrDecorator(allocator)
+
+
+class _BlockOrDecorator(Generic[AnyAllocator]):
+    """The decorator of `contextmanager` would end its block before a coroutine or a generator starts."""
+
+    def __init__(self, allocator: AnyAllocator) -> None:
+        self._allocator = allocator
+        self._block = _arrays_on(allocator)
+
+    def __enter__(self) -> AnyAllocator:
+        return self._block.__enter__()
+
+    def __exit__(self, *exception: Any) -> None:
+        self._block.__exit__(*exception)
+
+    def __call__(self, function: Callable[Arguments, Answer]) -> Callable[Arguments, Answer]:
+        import inspect
+
+        if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
+            raise OptionError("numpy_allocator cannot decorate a generator: put its loop in a with block")
+        if not inspect.iscoroutinefunction(function):
+            return _arrays_on(self._allocator)(function)
+
+        @wraps(function)
+        async def call(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Any:
+            with _arrays_on(self._allocator):
+                return await function(*arguments, **keywords)
+
+        return cast("Callable[Arguments, Answer]", call)
+
+
+@contextmanager
+def _arrays_on(allocator: AnyAllocator) -> Iterator[AnyAllocator]:
     import numpy as np
 
     from bfckit._core.numpy_handler import new_handler

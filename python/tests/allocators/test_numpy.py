@@ -1,3 +1,4 @@
+import asyncio
 import ctypes
 import pickle
 import random
@@ -104,6 +105,23 @@ def test_a_resize_without_room_loses_nothing_and_shrinking_needs_none():
     assert array.sum() == KIB
 
 
+def test_shrinking_is_quiet_once_any_layer_is_closed(host, monkeypatch):
+    reports = []
+    monkeypatch.setattr(sys, "unraisablehook", reports.append)
+    with bfckit.numpy_allocator(host):
+        array = np.arange(10_000)
+    layers(host)[-1].close()
+    array.resize(10, refcheck=False)
+    assert (array.tolist(), reports) == (list(range(10)), [])
+
+
+def test_a_small_fraction_keeps_one_array_from_taking_the_whole_budget():
+    allocator = bfckit.BFCAllocator("64MiB", allow_growth=False, fragmentation_fraction=0.001)
+    with bfckit.numpy_allocator(allocator):
+        arrays = [np.empty(size * MIB, np.uint8) for size in (40, 20, 4)]
+    assert in_use(allocator) == sum(array.nbytes for array in arrays)
+
+
 def test_over_budget_the_program_carries_on_and_learns_why():
     allocator = bfckit.BFCAllocator(MIB)
     tracker = bfckit.TrackingAllocator(allocator)
@@ -190,6 +208,32 @@ def test_threads_share_a_pool_through_the_decorator():
     dropper.start()
     dropper.join()
     assert in_use(allocator) == 0
+
+
+def test_the_decorator_covers_a_coroutine_and_no_other_task():
+    allocator = bfckit.BFCAllocator(MIB)
+
+    async def make(size):
+        await asyncio.sleep(0)
+        return np.empty(size, np.uint8)
+
+    async def both():
+        return await asyncio.gather(bfckit.numpy_allocator(allocator)(make)(KIB), make(2 * KIB))
+
+    _arrays = asyncio.run(both())
+    assert in_use(allocator) == KIB
+
+
+def test_the_decorator_refuses_a_generator():
+    def plain():
+        yield
+
+    async def waiting():
+        yield
+
+    for generator in (plain, waiting):
+        with pytest.raises(bfckit.OptionError, match="cannot decorate a generator"):
+            bfckit.numpy_allocator(bfckit.BFCAllocator(MIB))(generator)
 
 
 @pytest.mark.parametrize(

@@ -34,8 +34,6 @@ def recorder(simulated):
     with bfckit.annotate("123"):
         free(recorder, first)
     take(recorder, 600, 0)
-    with pytest.raises(bfckit.OutOfMemoryError):
-        take(recorder, MIB)
     return recorder
 
 
@@ -57,6 +55,26 @@ def test_the_trace(recorder):
         "allocator_name": "pool",
         "limit_bytes": MIB,
     }
+
+
+def test_a_failed_request_is_counted_and_warned_of(recorder):
+    before = plain(recorder.trace())
+    with pytest.raises(bfckit.OutOfMemoryError):
+        take(recorder, MIB)
+    with pytest.warns(RuntimeWarning, match=r"requests that failed \(1\)"):
+        assert plain(recorder.trace()) == before
+    assert plain(recorder.trace(partial=True)) == before
+
+
+def test_a_resize_that_does_without_a_new_chunk_is_no_failure():
+    recorder = bfckit.RecordingAllocator(bfckit.BFCAllocator(MIB))
+    with bfckit.numpy_allocator(recorder):
+        array = np.empty(MIB, np.uint8)
+    array.resize(10, refcheck=False)
+    assert recorder.failed_requests == 0
+    with pytest.raises(MemoryError):
+        array.resize(2 * MIB, refcheck=False)
+    assert recorder.failed_requests == 1
 
 
 def test_an_empty_recording():
