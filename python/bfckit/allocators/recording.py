@@ -1,6 +1,6 @@
 """The recording allocator."""
 
-import warnings
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from bfckit._core import recording_allocator
@@ -20,20 +20,11 @@ class RecordingAllocator(recording_allocator.RecordingAllocator):
     """
 
     def trace(self, *, partial: bool = False) -> "Trace":
-        """Return the events so far. Past `max_events`, raise `EventLimitError` unless `partial` is set.
-
-        A trace cannot hold a request that failed. If one did, warn, unless `partial` is set.
-        """
+        """Return the events so far. Past `max_events`, raise `EventLimitError` unless `partial` is set."""
         from bfckit.allocators.live_trace import trace_from
 
-        if self.failed_requests and not partial:
-            warnings.warn(
-                f"the trace lacks the requests that failed ({self.failed_requests:,}), so the program needs "
-                "more than replay and fit will say: record under a higher limit, or explain last_failure",
-                RuntimeWarning,
-                stacklevel=2,
-            )
         source: Allocator = self
         while isinstance(source, Adaptor):
             source = source.allocator
-        return trace_from(self._read_events(partial), self.name, getattr(source, "memory_limit", None))
+        trace = trace_from(self._read_events(partial), self.name, getattr(source, "memory_limit", None))
+        return replace(trace, failed_request_count=self.failed_requests)

@@ -104,8 +104,19 @@ def _dimensions(shape: str | None) -> tuple[int, ...] | None:
     return tuple(int(length) for length in shape[1:-1].split(",") if length)
 
 
+def about_failed_requests(trace: Trace) -> str | None:
+    if not trace.failed_request_count:
+        return None
+    return (
+        f"The recorded run ran out of memory, and the trace lacks the {trace.failed_request_count:,} of its "
+        "requests that failed, so the program needs more than this. Record it under a higher limit."
+    )
+
+
 def trace_doubts(trace: Trace, recorded: RecordedPool | None) -> Iterator[str]:
     """Yield each reason why the answer is only an estimate."""
+    if failed := about_failed_requests(trace):
+        yield failed
     if in_use := initial_bytes(trace):
         yield (
             f"The trace starts mid-run with {format_size(in_use)} in use, and does not show where. "

@@ -47,6 +47,8 @@ class Trace:
 
     allocator_name: str | None = None
     limit_bytes: int | None = None
+    failed_request_count: int | None = None
+    """Requests that found no room. They are not among the events. A profile does not record them."""
 
     def __len__(self) -> int:
         return len(self.size)

@@ -54,16 +54,21 @@ def test_the_trace(recorder):
         "step_id": [3, 3, 0, 0],
         "allocator_name": "pool",
         "limit_bytes": MIB,
+        "failed_request_count": 0,
     }
 
 
-def test_a_failed_request_is_counted_and_warned_of(recorder):
-    before = plain(recorder.trace())
+def test_no_limit_is_called_safe_after_a_failed_request(recorder):
+    assert bfckit.fit(recorder.trace(), limit="1GiB").report.fit.is_limit_safe
     with pytest.raises(bfckit.OutOfMemoryError):
         take(recorder, MIB)
-    with pytest.warns(RuntimeWarning, match=r"requests that failed \(1\)"):
-        assert plain(recorder.trace()) == before
-    assert plain(recorder.trace(partial=True)) == before
+    trace = recorder.trace()
+    assert (len(trace), trace.failed_request_count) == (4, 1)
+    result = bfckit.fit(trace, limit="1GiB")
+    assert result.report.fit.is_limit_safe is False
+    assert " safe." not in str(result)
+    assert "ran out of memory" in str(result)
+    assert "ran out of memory" in str(bfckit.replay(trace))
 
 
 def test_a_resize_that_does_without_a_new_chunk_is_no_failure():
@@ -83,7 +88,7 @@ def test_an_empty_recording():
 
 def test_a_saved_trace_reads_back_equal(recorder, tmp_path):
     trace = recorder.trace()
-    assert plain(read_back(trace, tmp_path)) == plain(trace)
+    assert plain(read_back(trace, tmp_path)) == plain(trace) | {"failed_request_count": None}
 
 
 def test_tensorflows_profile_survives_being_saved_again(tmp_path):

@@ -12,6 +12,7 @@ from bfckit.analysis.fit.events import Events
 from bfckit.analysis.fit.limits import Limits, LimitSearch
 from bfckit.analysis.fit.search import Advance
 from bfckit.analysis.platform import Platform
+from bfckit.analysis.replay_summary import about_failed_requests
 from bfckit.analysis.settings import Settings
 from bfckit.model.trace import Trace
 
@@ -50,7 +51,7 @@ class FitSummary:
     approximate: bool
     assumptions: tuple[str, ...]
     platform: Platform
-    leak_warning: str | None
+    why_unsafe: str | None
 
 
 def summarize(
@@ -83,16 +84,16 @@ def summarize(
     if progress:
         progress(len(tried) * USUAL_STEPS, len(tried) * USUAL_STEPS)
 
-    leak_warning = caveats.about_growth(trace)
+    why_unsafe = about_failed_requests(trace) or caveats.about_growth(trace)
     fits_limit = is_limit_safe = None
     if limit_bytes is not None:
         asked = replace(recorded, limit_bytes=limit_bytes)
         least = max(search.floor_bytes, search.unplayed_peak_bytes)
         fits_limit = limit_bytes >= least and search.trace_fits(asked)
         has_room = fits_limit and limit_bytes >= found[0].safe_limit_bytes
-        is_limit_safe = has_room and not leak_warning and search.reruns.fit(asked, thorough=True)
+        is_limit_safe = has_room and not why_unsafe and search.reruns.fit(asked, thorough=True)
 
-    doubts = [*filter(None, [leak_warning]), *caveats.about_trace(trace, search)]
+    doubts = list(dict.fromkeys(filter(None, [why_unsafe, *caveats.about_trace(trace, search)])))
     if batch_search:
         doubts += caveats.about_batches(batches, batch_search, found[0].largest_batch or 0)
     return FitSummary(
@@ -112,7 +113,7 @@ def summarize(
         approximate=bool(doubts),
         assumptions=(*doubts, *caveats.about_settings(trace, known, found[0].safe_limit_bytes)),
         platform=platform,
-        leak_warning=leak_warning,
+        why_unsafe=why_unsafe,
     )
 
 

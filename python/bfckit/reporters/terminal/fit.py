@@ -13,9 +13,9 @@ from bfckit.sizes import format_size
 def render_fit(summary: FitSummary, style: Style) -> str:
     recorded = next(choice for choice in summary.choices if choice.is_recorded)
     verdict = _batch_verdict(summary, style) if summary.batches else _limit_verdict(summary, style)
-    notes = [text for text in summary.assumptions if text != summary.leak_warning]
+    notes = [text for text in summary.assumptions if text != summary.why_unsafe]
     return join_sections(
-        verdict + style.paragraph(summary.leak_warning or "", Ink.BAD),
+        verdict + style.paragraph(summary.why_unsafe or "", Ink.BAD),
         [line for label, text in _facts(summary, recorded) for line in labelled_rows(label, text, style)],
         _ranking(summary, style),
         _to_paste(summary, style),
@@ -32,14 +32,14 @@ def _limit_verdict(summary: FitSummary, style: Style) -> list[str]:
     probably = "probably " if summary.approximate else ""
     safe, minimum, limit = summary.safe_limit_bytes, summary.minimum_limit_bytes, summary.limit_bytes
     headline = f"This run {probably}fits in {exact_limit(minimum)}."
-    if not summary.leak_warning:
+    if not summary.why_unsafe:
         headline = f"A limit of {exact_limit(safe)} is {probably}safe. {headline}"
     lines = style.paragraph(headline, Ink.BOLD)
     if limit is None:
         return lines
     if summary.is_limit_safe:
         return lines + style.paragraph(f"{format_size(limit)} is {probably}enough.", Ink.GOOD)
-    if summary.fits_limit and summary.leak_warning:
+    if summary.fits_limit and summary.why_unsafe:
         return lines + style.paragraph(f"{format_size(limit)} is enough for the recorded steps.", Ink.BOLD)
     verdict = "is too tight to rely on" if summary.fits_limit else f"is {probably}not enough"
     return lines + style.paragraph(f"{format_size(limit)} {verdict}.", Ink.BAD)
@@ -50,7 +50,7 @@ def _batch_verdict(summary: FitSummary, style: Style) -> list[str]:
     if not summary.largest_batch:
         return style.paragraph(f"Not even a batch of 1 is safe in {limit}.", Ink.BAD)
     about = "about " if summary.approximate else ""
-    holds = "fits the recorded steps" if summary.leak_warning else "is safe"
+    holds = "fits the recorded steps" if summary.why_unsafe else "is safe"
     return style.paragraph(
         f"The largest batch that {holds} in {limit} is {about}{summary.largest_batch:,}.", Ink.GOOD
     )
@@ -62,7 +62,7 @@ def _facts(summary: FitSummary, recorded: FitChoice) -> list[tuple[str, str]]:
     if summary.batches:
         listed = ", ".join(map(str, summary.batches))
         facts.append(("Batches", f"{listed}; the sizes below are for {summary.batches[-1]}"))
-    scope = "these steps alone" if summary.leak_warning else "the job"
+    scope = "these steps alone" if summary.why_unsafe else "the job"
     facts += [
         ("Safe", f"{exact_limit(summary.safe_limit_bytes)}: leaves room for other runs of {scope}"),
         ("Minimum", f"{exact_limit(summary.minimum_limit_bytes)}: the recorded order of requests fits"),
