@@ -68,9 +68,10 @@ def test_no_value_changes_on_the_way(tmp_path_factory, name, real, data, number,
     assert bfckit.XPlane.parse_from((folder / "b.pb").read_bytes()) == plane.build()
 
 
-def test_printed_text_takes_the_fast_way():
+def test_our_own_text_takes_the_fast_way(tmp_path):
+    bfckit.convert(PROFILE, tmp_path / "out.txtpb")
     profile = bfckit.XSpace.parse_from(lzma.decompress(PROFILE.read_bytes()))
-    assert parse_printed(bfckit.XSpace, profile.to_text().encode()) == profile
+    assert parse_printed(bfckit.XSpace, (tmp_path / "out.txtpb").read_bytes()) == profile
 
 
 @pytest.mark.parametrize(
