@@ -115,7 +115,7 @@ def _output(destination: str | os.PathLike[str], compression: Any, source: objec
         yield sys.stdout.buffer
         sys.stdout.buffer.flush()
         return
-    with write_whole(destination, [source]) as stream:
+    with write_whole(destination, [source], over_any_file=True) as stream:
         if compression is None:
             yield stream
             return

@@ -11,19 +11,23 @@ from typing import BinaryIO
 from bfckit._core.errors import OptionError
 
 _STANDARD_INPUT = 0
+_PAGE_START = b"<!doctype html>"
 
 
 @contextmanager
-def write_whole(path: str | os.PathLike[str], inputs: Iterable[object] = ()) -> Iterator[BinaryIO]:
+def write_whole(
+    path: str | os.PathLike[str], inputs: Iterable[object] = (), *, over_any_file: bool = False
+) -> Iterator[BinaryIO]:
     """Give a stream whose content becomes the file at `path` only if the block ends without an error.
 
     A file that is there keeps its permissions, a link is followed, and a device or a pipe is written to.
 
     Args:
         inputs: What was read. Paths, and `-` for standard input, are never written over; others are ignored.
+        over_any_file: Without it, only a web page or an empty file is replaced.
     """
     name = os.fspath(path)
-    if not name or "\0" in name:
+    if not name or path == "-" or "\0" in name:
         raise OptionError(f"{name!r} is not a name for a file to write")
     try:
         existing = _status(name)
@@ -33,6 +37,9 @@ def write_whole(path: str | os.PathLike[str], inputs: Iterable[object] = ()) -> 
             return
         if existing:
             _check_replaceable(name, existing, inputs)
+            # In `explain --html train.log dump_*`, the log was meant as an input.
+            if existing.st_size and not (over_any_file or _is_page(name)):
+                raise OptionError(f"{name} is not a web page, so it is not written over; choose another name")
         elif not os.path.basename(name):
             raise OSError(errno.EISDIR, os.strerror(errno.EISDIR))
         with _replacing(Path(os.path.realpath(name)), existing) as stream:
@@ -51,6 +58,13 @@ def _status(file: str | os.PathLike[str] | int) -> os.stat_result | None:
         return os.stat(file)
     except (OSError, ValueError):
         return None
+
+
+def _is_page(name: str) -> bool:
+    if name.lower().endswith((".html", ".htm")):
+        return True
+    with open(name, "rb") as file:
+        return file.read(len(_PAGE_START)) == _PAGE_START
 
 
 def _check_replaceable(name: str, existing: os.stat_result, inputs: Iterable[object]) -> None:

@@ -47,6 +47,12 @@ def test_a_dump_goes_in_every_direction(tmp_path, first, second):
     assert parse((tmp_path / f"b.{second}").read_bytes()) == bfckit.MemoryDump.parse_from(DUMP.read_bytes())
 
 
+def test_an_earlier_output_is_replaced(tmp_path):
+    (tmp_path / "heap.json").write_text("old")
+    bfckit.convert(DUMP, tmp_path / "heap.json")
+    assert json.loads((tmp_path / "heap.json").read_text())["chunk"]
+
+
 def test_a_profile_comes_back_from_text(tmp_path):
     bfckit.convert(PROFILE, tmp_path / "a.txtpb.gz")
     assert gzip.decompress((tmp_path / "a.txtpb.gz").read_bytes()).startswith(b"planes {")

@@ -17,7 +17,7 @@ def test_a_failure_leaves_the_old_file_and_nothing_else(tmp_path):
     path.write_bytes(b"old")
 
     def interrupted():
-        with write_whole(path) as stream:
+        with write_whole(path, over_any_file=True) as stream:
             stream.write(b"half")
             raise KeyboardInterrupt
 

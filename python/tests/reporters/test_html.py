@@ -95,6 +95,26 @@ def test_a_page_is_never_written_over_an_input(given, tmp_path, capsys):
     assert log.read_bytes() == (FAILURES / "full" / "train.log").read_bytes()
 
 
+def test_a_log_that_is_taken_for_the_pages_name_is_kept(tmp_path, capsys):
+    log = shutil.copy(FAILURES / "full" / "train.log", tmp_path)
+    assert main(["explain", "--html", log, str(FAILURES / "giant")]) == 2
+    assert "is not a web page" in capsys.readouterr().err
+    assert (tmp_path / "train.log").read_bytes() == (FAILURES / "full" / "train.log").read_bytes()
+
+
+@pytest.mark.parametrize(("name", "old"), [("a.HTML", "old"), ("empty", ""), ("page", "<!doctype html>old")])
+def test_a_page_replaces_a_page_or_an_empty_file(name, old, tmp_path):
+    (tmp_path / name).write_text(old)
+    assert main(["explain", "--demo", "--html", str(tmp_path / name)]) == 0
+    assert "The heap" in (tmp_path / name).read_text("utf-8")
+
+
+def test_a_dash_is_not_made_a_file(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert main(["explain", "--demo", "--html", "-"]) == 2
+    assert not list(tmp_path.iterdir())
+
+
 def test_a_page_in_the_jobs_folder_does_not_change_the_next_answer(tmp_path, capsys):
     job = shutil.copytree(FAILURES / "full", tmp_path / "job")
     arguments = ["explain", str(job), "--json", "--html", str(job / "page.html")]
