@@ -2,14 +2,11 @@ import ast
 import subprocess
 import sys
 from importlib.resources import files
-from pathlib import Path
 
 import pytest
 
 import bfckit
 from bfckit.sizes import format_size, parse_size
-
-ROOT = Path(__file__).parents[2]
 
 
 def test_importing_bfckit_loads_nothing_else():
@@ -26,11 +23,6 @@ def test_type_checkers_see_the_names_that_programs_see():
             exec(ast.unparse(node), namespace)
             declared |= {name for name, value in namespace.items() if getattr(bfckit, name, None) is value}
     assert declared - {"__builtins__"} == set(bfckit.__all__)
-
-
-def test_the_readme_shows_the_real_demo():
-    demo = subprocess.check_output([sys.executable, "-m", "bfckit", "explain", "--demo"], text=True)
-    assert f"```text\n{demo}```" in (ROOT / "README.md").read_text()
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """Reads any mix of logs, dumps, profiles and folders."""
 
 import os
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import chain
@@ -18,6 +19,8 @@ from bfckit.readers.source import Input, Source, display_name, open_input
 Progress: TypeAlias = Callable[[int, int | None], None]
 
 _KINDS = (Kind.TEXT, Kind.DUMP, Kind.PROFILE, Kind.RUN_METADATA)
+# How a dump or profile starts in text format or JSON. Looking here spares a log the import of protobuf.
+_MESSAGE_START = re.compile(rb'\W{0,40}(?:allocator_?name|planes|step_?stats)"?\s*[:{]', re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -155,6 +158,12 @@ class _Reading:
             progress = self._progress
             file.on_block = lambda position: progress(self._done_bytes + position, self._total_bytes)
         kind = kind_of(file, *_KINDS)
+        if kind is Kind.TEXT and _MESSAGE_START.match(file.head):
+            from bfckit.readers.messages import message_in
+
+            if (message := message_in(file, None)) is not None:
+                with open_input(message) as binary:
+                    return self._take(binary, name)
         if kind is Kind.TEXT:
             self.add_log(read_log(file.blocks(), name), name)
             return

@@ -140,3 +140,17 @@ def test_an_empty_file_is_refused_unless_another_has_the_evidence(tmp_path, caps
     assert main(["explain", str(empty)]) == 2
     assert capsys.readouterr().err == f"bfckit: {empty} is empty\n"
     assert main(["explain", str(empty), DUMP]) == 0
+
+
+@pytest.mark.parametrize("source", [DUMP, PROFILE])
+@pytest.mark.parametrize("ending", ["json", "txtpb"])
+def test_a_converted_file_is_explained_like_its_original(tmp_path, capsys, source, ending):
+    converted = str(tmp_path / f"converted.{ending}")
+    assert main(["convert", source, converted]) == 0
+    capsys.readouterr()
+    reports = []
+    for path in (source, converted):
+        assert main(["explain", "--json", path]) == 0
+        reports.append(capsys.readouterr().out.replace(path, "PATH"))
+    assert "in_use_bytes" in reports[0] or "peak_bytes" in reports[0]
+    assert reports[0] == reports[1]
