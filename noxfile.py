@@ -318,6 +318,13 @@ def fit(session: nox.Session) -> None:
 
 
 @nox.session(python=TENSORFLOW_PYTHON)
+def log_benchmark(session: nox.Session) -> None:
+    """Time `explain` on logs beside grep, a regular expression and TensorFlow's import."""
+    install_beside_tensorflow(session, "2.22")
+    session.run("python", "-m", "conformance.benchmarks.logs", *session.posargs)
+
+
+@nox.session(python=TENSORFLOW_PYTHON)
 def benchmark(session: nox.Session) -> None:
     """Time replay beside TensorFlow's C++ allocator. Run it on an idle machine."""
     install_beside_tensorflow(session, "2.22")
