@@ -19,7 +19,7 @@ def parse_size(size: SupportsIndex | str) -> int:
     """
     if isinstance(size, str):
         count = _parse_text(size)
-    elif isinstance(size, SupportsIndex) and not isinstance(size, bool):
+    elif hasattr(size, "__index__") and not isinstance(size, bool):
         count = operator.index(size)
     else:
         raise OptionError(f"a size is a whole number of bytes or a text such as '4GiB', not {size!r}")
