@@ -155,10 +155,14 @@ def _labels(
 ) -> Labels | None:
     """Return labels that hold only the texts in use, or None if there are none."""
     places = codes + np.intp(1)
-    used = np.flatnonzero(np.bincount(places)[1:])
+    # Codes break ties in reports, so they follow the events, not the order in which a map was written.
+    first_row = np.full(len(texts) + 1, len(codes))
+    np.minimum.at(first_row, places, np.arange(len(codes)))
+    first_row = first_row[1:]
+    used = np.flatnonzero(first_row < len(codes))
     new_codes = np.full(len(texts) + 1, -1, np.int32)
     names: dict[str, int] = {}
-    for code in used.tolist():
+    for code in used[first_row[used].argsort()].tolist():
         name = rename(texts[code])
         if name not in _NO_TEXT:
             new_codes[code + 1] = names.setdefault(name, len(names))
