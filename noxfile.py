@@ -20,7 +20,7 @@ PYTHONS = ["3.10", "3.13"]
 TENSORFLOW_PYTHON = "3.11"
 # The list of its tests that assert the default allocator is for one release.
 NUMPY = "2.4.6"
-ALLOCATOR_BENCHMARKS = ["calls", "numpy_pool", "recording"]
+PEERS = ["cffi", "memray", "pandas", "pyarrow", "scikit-learn", "xprof==2.24.4"]
 SCHEMA_BASELINE = Path("schema/baseline.json")
 SUITE_RESULTS = {release: Path(f"build/suite/{release}.json") for release in ["2.15", "2.18", "2.22"]}
 
@@ -46,8 +46,8 @@ def install_bfckit(session: nox.Session, *others: str, compiler_flags: str = "")
     session.install(*PROJECT["project"]["dependencies"], *others)
 
 
-def install_beside_tensorflow(session: nox.Session, release: str) -> None:
-    install_bfckit(session, f"tensorflow-cpu=={TENSORFLOW[release]}")
+def install_beside_tensorflow(session: nox.Session, release: str, *others: str) -> None:
+    install_bfckit(session, f"tensorflow-cpu=={TENSORFLOW[release]}", *others)
 
 
 @nox.session
@@ -105,21 +105,6 @@ def numpy_tests(session: nox.Session) -> None:
     install_bfckit(session, f"numpy=={NUMPY}", "cython", "meson", "ninja", "setuptools")
     install_groups(session, "test")
     session.run("python", "-m", "conformance.numpy", *session.posargs)
-
-
-@nox.session
-@nox.parametrize("name", ALLOCATOR_BENCHMARKS, ids=ALLOCATOR_BENCHMARKS)
-def allocator_benchmark(session: nox.Session, name: str) -> None:
-    """Time the allocators from Python and NumPy beside their peers. Run it on an idle machine."""
-    install_bfckit(session, "cffi", "memray", "pyarrow", "scikit-learn")
-    session.run("python", "-m", f"conformance.benchmarks.{name}", *session.posargs)
-
-
-@nox.session
-def convert_benchmark(session: nox.Session) -> None:
-    """Time `convert` on a million rows. Run it on an idle machine."""
-    install_bfckit(session, "pandas")
-    session.run("python", "-m", "conformance.benchmarks.convert")
 
 
 @nox.session
@@ -220,14 +205,6 @@ def pictures(session: nox.Session) -> None:
     session.run("python", "-m", "conformance.browser.pictures")
 
 
-@nox.session
-def html_benchmark(session: nox.Session) -> None:
-    """Measure the HTML report's size and its time to the first picture. Run it on an idle machine."""
-    install_bfckit(session)
-    install_groups(session, "browser")
-    session.run("python", "-m", "conformance.benchmarks.html")
-
-
 @nox.session(reuse_venv=False)
 def install(session: nox.Session) -> None:
     """Install the last commit from a git URL, and run it outside the checkout."""
@@ -242,7 +219,7 @@ def tensorflow(session: nox.Session, release: str) -> None:
     """Test bfckit in one process with TensorFlow, and on the protobuf and NumPy that it brings."""
     # The newest pandas and pyarrow need a newer NumPy than some releases take.
     test_group = nox.project.dependency_groups(PROJECT, "test")
-    install_bfckit(session, f"tensorflow-cpu=={TENSORFLOW[release]}", *test_group, "pyarrow<22")
+    install_beside_tensorflow(session, release, *test_group, "pyarrow<22")
     # The rest of the schema group would replace TensorFlow's protobuf.
     session.install(*(pin for pin in PROJECT["dependency-groups"]["schema"] if pin.startswith("buf")))
     # Only its schema is used.
@@ -318,25 +295,10 @@ def fit(session: nox.Session) -> None:
 
 
 @nox.session(python=TENSORFLOW_PYTHON)
-def log_benchmark(session: nox.Session) -> None:
-    """Time `explain` on logs beside grep, a regular expression and TensorFlow's import."""
-    install_beside_tensorflow(session, "2.22")
-    session.run("python", "-m", "conformance.benchmarks.logs", *session.posargs)
-
-
-@nox.session(python=TENSORFLOW_PYTHON)
 def benchmark(session: nox.Session) -> None:
-    """Time replay beside TensorFlow's C++ allocator. Run it on an idle machine."""
-    install_beside_tensorflow(session, "2.22")
-    session.run("python", "-m", "conformance.benchmarks.replay", *session.posargs)
-
-
-@nox.session(python=TENSORFLOW_PYTHON)
-def xprof(session: nox.Session) -> None:
-    """Hold `bfckit explain` to xprof's peaks and counts, and time both on a profile of over 100 MB."""
-    install_beside_tensorflow(session, "2.22")
-    session.install("xprof==2.24.4")
-    session.run("python", "-m", "conformance.benchmarks.memory_view", *session.posargs)
+    """Time bfckit beside its peers, and write the tables in docs/benchmarks.md. Run it on an idle machine."""
+    install_beside_tensorflow(session, "2.22", *PEERS, *nox.project.dependency_groups(PROJECT, "browser"))
+    session.run("python", "-m", "conformance.benchmarks", *session.posargs)
 
 
 @nox.session(python=TENSORFLOW_PYTHON)

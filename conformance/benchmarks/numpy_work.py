@@ -1,13 +1,13 @@
 """NumPy workloads. As a program it runs one, and times a batch for each line that it reads."""
 
 import sys
-import time
 from collections.abc import Callable
 from contextvars import Context
 
 import numpy as np
 
 import bfckit
+from conformance.benchmarks.rounds import Side, statement
 
 Work = Callable[[], object]
 
@@ -29,22 +29,14 @@ def gaussian_mixture() -> Work:
     return lambda: model.fit(points)
 
 
-def seconds_per_call(work: Work, calls: int) -> float:
-    start = time.perf_counter()
-    for _ in range(calls):
-        work()
-    return (time.perf_counter() - start) / calls
-
-
 def main(workload: str, num_bytes: str, calls: str) -> None:
-    works: dict[str, Work] = {}
+    loops: dict[str, Side] = {}
 
     def batch(side: str) -> float:
-        if side not in works:
-            works[side] = (
-                arithmetic(int(num_bytes), workload) if workload in EXPRESSIONS else gaussian_mixture()
-            )
-        return seconds_per_call(works[side], int(calls))
+        if side not in loops:
+            work = arithmetic(int(num_bytes), workload) if workload in EXPRESSIONS else gaussian_mixture()
+            loops[side] = statement("work()", {"work": work}, int(calls))
+        return loops[side]()
 
     on_pool = bfckit.numpy_allocator(bfckit.BFCAllocator("64GiB"))(batch)
     for side in sys.stdin:

@@ -32,20 +32,25 @@ def compiled_driver(name: str = "driver") -> Path:
     release = installed_release()
     import tensorflow as tf
 
-    source = SOURCES / f"{name}.cc"
-    command = [
-        *shlex.split(os.environ.get("CXX", "c++")),
+    return compiled(
+        SOURCES / f"{name}.cc",
+        f"tf{release}",
         # NDEBUG must match the wheel's build: it changes the layout of the allocator.
-        *("-shared", "-fPIC", "-O2", "-DNDEBUG", "-w", "-fno-access-control"),
+        *("-DNDEBUG", "-w", "-fno-access-control"),
         f"-DORACLE_MINOR_RELEASE={release.split('.')[1]}",
         *tf.sysconfig.get_compile_flags(),
-        str(source),
         *tf.sysconfig.get_link_flags(),
         f"-Wl,-rpath,{tf.sysconfig.get_lib()}",
-    ]
+    )
+
+
+def compiled(source: Path, variant: str, *flags: str) -> Path:
+    """Gives the library built from a C++ file, which may include the headers of this folder."""
+    compiler = shlex.split(os.environ.get("CXX", "c++"))
+    command = [*compiler, "-shared", "-fPIC", "-O2", f"-I{SOURCES}", str(source), *flags]
     texts = [path.read_bytes() for path in (source, *sorted(SOURCES.glob("*.h")))]
     digest = hashlib.sha256(b"".join(texts) + shlex.join(command).encode()).hexdigest()
-    library = BUILD / "oracle" / f"{name}-tf{release}-{digest[:16]}.so"
+    library = BUILD / "oracle" / f"{source.stem}-{variant}-{digest[:16]}.so"
     if not library.exists():
         _compile(command, library)
     return library

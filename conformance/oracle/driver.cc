@@ -1,11 +1,15 @@
-// A C interface to the BFCAllocator inside the TensorFlow wheel, for ctypes.
+// A C interface to the BFCAllocator and TrackingAllocator inside the TensorFlow wheel, for ctypes.
 
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <string>
+#include <tuple>
 
 #include "xla/tsl/framework/allocator.h"
 #include "xla/tsl/framework/bfc_allocator.h"
+#include "xla/tsl/framework/tracking_allocator.h"
+#include "xla/tsl/protobuf/bfc_memory_map.pb.h"
 
 // Mirrored by _Options in allocator.py.
 struct OracleOptions {
@@ -39,7 +43,15 @@ class VirtualMemory final : public tsl::SubAllocator {
   const uint64_t gap_;
 };
 
+void* Allocate(void* allocator, size_t alignment, size_t num_bytes) {
+  return static_cast<tsl::Allocator*>(allocator)->AllocateRaw(alignment, num_bytes);
+}
+
+void Deallocate(void* allocator, void* address) { static_cast<tsl::Allocator*>(allocator)->DeallocateRaw(address); }
+
 }  // namespace
+
+#include "event_loop.h"
 
 extern "C" {
 
@@ -53,23 +65,25 @@ tsl::BFCAllocator* oracle_new(const OracleOptions* given) {
 
 void oracle_delete(tsl::BFCAllocator* allocator) { delete allocator; }
 
-void oracle_deallocate(tsl::BFCAllocator* allocator, void* address) {
-  allocator->DeallocateRaw(address);
+// The bytes last until the next call, so that a benchmark can copy them off the clock.
+const char* oracle_dump(tsl::BFCAllocator* allocator, int64_t* length) {
+  static std::string bytes;
+  bytes = allocator->RecordMemoryMap().SerializeAsString();
+  *length = bytes.size();
+  return bytes.data();
 }
 
-// Event i allocates size[i] bytes or, if that is 0, frees what event origin[i] allocated.
-// `addresses` arrives zeroed. Returns how many events ran: fewer than `count` if a request failed.
-int64_t oracle_replay(tsl::BFCAllocator* allocator, int64_t count, const int64_t* size,
-                      const int64_t* origin, void** addresses) {
-  for (int64_t i = 0; i < count; ++i) {
-    if (size[i] > 0) {
-      addresses[i] = allocator->AllocateRaw(tsl::Allocator::kAllocatorAlignment, size[i]);
-      if (addresses[i] == nullptr) return i;
-    } else if (origin[i] >= 0) {
-      allocator->DeallocateRaw(addresses[origin[i]]);
-    }
-  }
-  return count;
+tsl::TrackingAllocator* tracker_new(tsl::BFCAllocator* allocator) {
+  return new tsl::TrackingAllocator(allocator, /*track_sizes=*/true);
+}
+
+// A tracker deletes itself once its chunks are freed too.
+void tracker_unref(tsl::TrackingAllocator* tracker) { tracker->GetRecordsAndUnRef(); }
+
+// The total, peak and live bytes, and the number of records.
+void tracker_figures(tsl::TrackingAllocator* tracker, int64_t* figures) {
+  std::tie(figures[0], figures[1], figures[2]) = tracker->GetSizes();
+  figures[3] = tracker->GetCurrentRecords().size();
 }
 
 }  // extern "C"
