@@ -27,7 +27,7 @@ class Mutant(NamedTuple):
 
 
 MUTANTS = (
-    Mutant("tie-break", "holes.pxd", "one.address < other.address", "one.address > other.address"),
+    Mutant("tie-break", "hole_tree.pxd", "one.address < other.address", "one.address > other.address"),
     Mutant("split rule", "pool.pxd", "size - rounded >= min(", "size - rounded > min("),
     Mutant("growth rule", "growth.pyx", "if target == growth.target and target <", "if target <"),
 )

@@ -6,7 +6,7 @@ from libc.stdint cimport uint64_t
 from bfckit._core.allocator cimport Allocation
 from bfckit._core.arguments cimport check_request
 from bfckit._core.attributes cimport Attributes
-from bfckit._core.chunks cimport GRAIN, IN_USE, LOWER, NIL, Chunk, Slot, link_to, round_to_grain
+from bfckit._core.chunks cimport GRAIN, IN_USE, NIL, Chunk, Slot, link_to, round_to_grain
 from bfckit._core.holes cimport add_hole, best_hole, remove_hole
 from bfckit._core.intrinsics cimport unlikely
 from bfckit._core.lock cimport lock, unlock
@@ -100,8 +100,8 @@ cdef inline uint64_t take(
         return serve(owner, alignment, num_bytes, attributes, dirty_bytes)
 
     lock(&owner.lock)
-    slot = best_hole(&pool.holes, pool.store.chunks, rounded, LOWER)
-    if unlikely(slot == NIL or pool.store.unused == NIL or not owner.plain):
+    slot = best_hole(&pool.holes, pool.store.chunks, rounded) if owner.plain and pool.store.unused != NIL else NIL
+    if unlikely(slot == NIL):
         unlock(&owner.lock)
         return serve(owner, alignment, num_bytes, attributes, dirty_bytes)
     remove_hole(&pool.holes, pool.store.chunks, slot)

@@ -8,8 +8,9 @@ cdef enum:
     GRAIN_BITS = 8
     GRAIN = 256  # Every chunk's address and size is a multiple of this.
 
-# Values of `Chunk.size_class` for whatever is not a hole.
+# Values of `Chunk.size_class` for whatever is in no class.
 cdef enum:
+    UNFILED = 0xFFFD  # The newest hole.
     UNUSED = 0xFFFE
     IN_USE = 0xFFFF
 
@@ -29,7 +30,7 @@ cdef struct Chunk:
     uint64_t freed_at  # The timing count of a hole that may not be merged yet, else 0.
     Slot below  # Neighbours in the region. `above` also links the unused slots.
     Slot above
-    Slot left  # The tree of a hole's size class. `left` also links the chunks in use of one bucket.
+    Slot left  # The list or tree of a hole's size class. `left` also links the chunks in use of one bucket.
     Slot right
     Slot parent
     uint16_t size_class

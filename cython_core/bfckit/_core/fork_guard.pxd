@@ -1,6 +1,7 @@
 cimport cython
 
-from bfckit._core.lock cimport Gate, SpinLock
+from bfckit._core.gate cimport Gate
+from bfckit._core.lock cimport SpinLock
 
 
 cdef struct Link:

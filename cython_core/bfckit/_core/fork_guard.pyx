@@ -8,7 +8,7 @@ cimport cython
 from bfckit._core.lock cimport lock, unlock
 from bfckit._core.system_calls cimport at_fork
 
-cdef SpinLock ring_lock = 0
+cdef SpinLock ring_lock
 cdef Link ring = Link(&ring, &ring, NULL, NULL)
 
 
@@ -60,8 +60,14 @@ cdef void start_child() noexcept nogil:
     while link != &ring:
         if link.gate != NULL and not (<Gate>link.gate).is_held_here():
             (<Gate>link.gate).leave()
+        reset(link.spin_lock)
         link = link.next
-    unlock_all()
+    reset(&ring_lock)
+
+
+cdef void reset(SpinLock* spin_lock) noexcept nogil:
+    # Unlocking is not enough: a thread that the child lacks may have been ending the bias.
+    spin_lock[0] = SpinLock(0, 0, 0, NULL)
 
 
 if at_fork(lock_all, unlock_all, start_child):

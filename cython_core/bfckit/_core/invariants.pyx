@@ -2,18 +2,18 @@
 
 from libc.stdint cimport uint64_t
 
-from bfckit._core.chunks cimport GAP, GRAIN, IN_USE, LOWER, NIL, UNUSED, Chunk, Slot, is_hole, link_to
+from bfckit._core.chunks cimport GAP, GRAIN, IN_USE, LOWER, NIL, UNFILED, UNUSED, Chunk, Slot, is_hole, link_to
+from bfckit._core.hole_tree cimport precedes, priority_of
 from bfckit._core.holes cimport (
     CLASS_COUNT,
+    IS_TREE,
     SIDE_COUNT,
     WORD_BITS,
     WORD_COUNT,
-    best_hole,
+    best_filed_hole,
     bit_for,
     class_of,
     next_hole,
-    precedes,
-    priority_of,
 )
 from bfckit._core.placement cimport side_between_neighbours
 from bfckit._core.pool cimport Region, regions_of
@@ -86,6 +86,10 @@ cdef const char* check_hole(const Pool* pool, Slot slot, bint timed, bint partit
         return "two neighbouring holes were not merged"
     if partitioned and hole.side != side_between_neighbours(pool, slot):
         return "a hole belongs to the wrong side"
+    if slot == pool.holes.newest:
+        if hole.size_class != UNFILED:
+            return "the newest hole is in a size class"
+        return NULL
     if hole.size_class != class_of(hole.size, hole.side):
         return "a hole is in the wrong size class"
     if hole.parent == NIL:
@@ -93,7 +97,7 @@ cdef const char* check_hole(const Pool* pool, Slot slot, bint timed, bint partit
             return "a hole is missing from the index"
     elif slot not in (chunks[hole.parent].left, chunks[hole.parent].right):
         return "a hole's parent does not know it"
-    elif priority_of(slot) > priority_of(hole.parent):
+    elif pool.holes.lengths[hole.size_class] == IS_TREE and priority_of(slot) > priority_of(hole.parent):
         return "a tree of holes is out of balance"
     return NULL
 
@@ -122,11 +126,24 @@ cdef const char* check_store(const Pool* pool, const Tally* tally) noexcept nogi
     return NULL
 
 
+cdef bint has_its_length(const Pool* pool, size_t size_class) noexcept nogil:
+    cdef size_t length = pool.holes.lengths[size_class]
+    cdef Slot slot = pool.holes.roots[size_class]
+    if length == IS_TREE:
+        return slot != NIL
+    while length and slot != NIL and pool.store.chunks[slot].left == NIL:
+        slot = pool.store.chunks[slot].right
+        length -= 1
+    return length == 0 and slot == NIL
+
+
 cdef const char* check_bitmaps(const Pool* pool) noexcept nogil:
     cdef size_t place
     for place in range(<size_t>CLASS_COUNT):
         if (pool.holes.roots[place] == NIL) != (pool.holes.words[place >> WORD_BITS] & bit_for(place) == 0):
             return "a size class and its bit disagree"
+        if not has_its_length(pool, place):
+            return "a list of holes has the wrong length"
     for place in range(<size_t>WORD_COUNT):
         if (pool.holes.words[place] == 0) != (pool.holes.summaries[place >> WORD_BITS] & bit_for(place) == 0):
             return "a word of size classes and its bit disagree"
@@ -135,11 +152,11 @@ cdef const char* check_bitmaps(const Pool* pool) noexcept nogil:
 
 cdef const char* check_order(const Pool* pool, const Tally* tally) noexcept nogil:
     cdef const Chunk* chunks = pool.store.chunks
-    cdef uint64_t seen = 0
+    cdef uint64_t seen = pool.holes.newest != NIL
     cdef size_t side
     cdef Slot slot, following
     for side in range(<size_t>SIDE_COUNT):
-        slot = best_hole(&pool.holes, chunks, GRAIN, side)
+        slot = best_filed_hole(&pool.holes, chunks, GRAIN, side)
         while slot != NIL:
             following = next_hole(&pool.holes, chunks, slot)
             if following != NIL and not precedes(&chunks[slot], &chunks[following]):

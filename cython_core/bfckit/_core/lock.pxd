@@ -1,26 +1,37 @@
-from bfckit._core.intrinsics cimport exchange_acquire, store_release, unlikely
+from bfckit._core.intrinsics cimport exchange_acquire, keep_order, load_acquire, load_relaxed, store_release, unlikely
+from bfckit._core.system_calls cimport thread_mark
 
 
-# Guards short stretches of plain C. Its holder never runs Python code or waits for anything.
-ctypedef long SpinLock
+# Guards short stretches of plain C. Its holder never runs Python code or waits for anything. All zero is unlocked.
+cdef struct SpinLock:
+    long bias  # The mark of the only thread that has ever taken it; or 0 before the first, or SHARED.
+    long taken_by_bias
+    long taken
+    long* held  # Which of the two the holder has set.
+
+cdef enum:
+    SHARED = -1
 
 
-cdef void wait_for(SpinLock* spin_lock) noexcept nogil
+cdef void wait_for(long* taken) noexcept nogil
+cdef void change_bias(SpinLock* spin_lock) noexcept nogil
 
 
 cdef inline void lock(SpinLock* spin_lock) noexcept nogil:
-    if unlikely(exchange_acquire(spin_lock, 1)):
-        wait_for(spin_lock)
+    cdef long thread = thread_mark()
+    if not unlikely(load_relaxed(&spin_lock.bias) != thread):
+        store_release(&spin_lock.taken_by_bias, 1)
+        keep_order()
+        if not unlikely(load_acquire(&spin_lock.bias) != thread):
+            spin_lock.held = &spin_lock.taken_by_bias
+            return
+        store_release(&spin_lock.taken_by_bias, 0)
+    if unlikely(exchange_acquire(&spin_lock.taken, 1)):
+        wait_for(&spin_lock.taken)
+    if unlikely(spin_lock.bias != SHARED):
+        change_bias(spin_lock)
+    spin_lock.held = &spin_lock.taken
 
 
 cdef inline void unlock(SpinLock* spin_lock) noexcept nogil:
-    store_release(spin_lock, 0)
-
-
-cdef class Gate:
-    cdef long taken
-    cdef long owner
-
-    cdef bint enter(self) except -1 nogil
-    cdef void leave(self) noexcept nogil
-    cdef bint is_held_here(self) noexcept nogil
+    store_release(spin_lock.held, 0)

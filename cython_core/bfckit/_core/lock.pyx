@@ -1,31 +1,32 @@
-"""A spin lock for the heap, and a sleeping lock for calls to a sub-allocator.
+"""A spin lock that is biased to the first thread that takes it.
 
-Both are plain words, so the child of a `fork` can reset them.
+That thread sets a flag with a plain store and then looks whether the bias is still its own. The first other thread
+ends the bias for good, and then looks at the flag. Each must see the other's store, so the newcomer has the kernel put
+a fence in every thread, and the biased thread needs none. From then on all threads use an atomic exchange.
 """
 
-cimport cython
-from cpython.exc cimport PyErr_CheckSignals
-
-from bfckit._core.intrinsics cimport load_relaxed
-from bfckit._core.system_calls cimport nap
-
-
-cdef extern from "pythread.h" nogil:
-    unsigned long PyThread_get_thread_ident()
+from bfckit._core.system_calls cimport membarrier, nap
 
 
 cdef enum:
     FIRST_SPINS = 256
     MOST_SPINS = 16384
     NAP_MICROSECONDS = 20
-    LONGEST_NAP_MICROSECONDS = 1000
+    # Commands of Linux's `membarrier`.
+    QUERY = 0
+    FENCE = 1 << 3
+    REGISTER_FOR_FENCE = 1 << 4
+    DRAIN_MICROSECONDS = 50_000
+
+cdef long offered_commands = membarrier(QUERY)
+cdef bint can_fence = offered_commands > 0 and offered_commands & FENCE
 
 
-cdef void wait_for(SpinLock* spin_lock) noexcept nogil:
+cdef void wait_for(long* taken) noexcept nogil:
     # Staying off the lock's cache line lets the holder finish a run of calls at full speed.
     cdef long spins = FIRST_SPINS
     cdef long private = 0
-    while load_relaxed(spin_lock) or exchange_acquire(spin_lock, 1):
+    while load_relaxed(taken) or exchange_acquire(taken, 1):
         if spins > MOST_SPINS:
             nap(NAP_MICROSECONDS)
             continue
@@ -34,35 +35,15 @@ cdef void wait_for(SpinLock* spin_lock) noexcept nogil:
         spins *= 4
 
 
-cdef bint take_soon(long* word) noexcept nogil:
-    cdef unsigned int microseconds = NAP_MICROSECONDS
-    with nogil:
-        while microseconds <= LONGEST_NAP_MICROSECONDS:
-            nap(microseconds)
-            if not exchange_acquire(word, 1):
-                return True
-            microseconds *= 2
-    return False
-
-
-@cython.final
-cdef class Gate:
-    """A lock that may be held while Python code runs. Waiting for it releases the GIL."""
-
-    cdef bint enter(self) except -1 nogil:
-        """Return false, rather than deadlock, if this thread is already inside."""
-        if exchange_acquire(&self.taken, 1):
-            if self.is_held_here():
-                return False
-            while not take_soon(&self.taken):
-                with gil:
-                    PyErr_CheckSignals()
-        store_release(&self.owner, <long>PyThread_get_thread_ident())
-        return True
-
-    cdef void leave(self) noexcept nogil:
-        store_release(&self.owner, 0)
-        store_release(&self.taken, 0)
-
-    cdef bint is_held_here(self) noexcept nogil:
-        return load_relaxed(&self.owner) == <long>PyThread_get_thread_ident()
+cdef void change_bias(SpinLock* spin_lock) noexcept nogil:
+    """Give the bias to this thread if it is the first, or else end it. The caller has set `taken`."""
+    if spin_lock.bias == 0:
+        store_release(&spin_lock.bias, thread_mark() if can_fence else SHARED)
+        return
+    store_release(&spin_lock.bias, SHARED)
+    # Registering takes milliseconds the first time, so a program with one thread never does it.
+    if membarrier(REGISTER_FOR_FENCE) or membarrier(FENCE):
+        # A sandbox has forbidden the call since the import. A pending store lands in far less time than this.
+        nap(DRAIN_MICROSECONDS)
+    while load_acquire(&spin_lock.taken_by_bias):
+        nap(NAP_MICROSECONDS)

@@ -1,7 +1,7 @@
 """Placement of the requests that plain best fit cannot serve: aligned, bounded in time, or at either end."""
 
 from bfckit._core.chunks cimport GAP, LOWER, NIL, UPPER, Chunk, distance_to_aligned
-from bfckit._core.holes cimport add_hole, best_hole, next_hole, remove_hole
+from bfckit._core.holes cimport add_hole, best_filed_hole, file_newest, next_hole, remove_hole
 from bfckit._core.pool cimport split, trim
 
 
@@ -35,7 +35,8 @@ cdef size_t side_between_neighbours(const Pool* pool, Slot slot) noexcept nogil:
 
 cdef Slot find_hole(Pool* pool, const Request* request, size_t side) noexcept nogil:
     cdef Chunk* chunks = pool.store.chunks
-    cdef Slot slot = best_hole(&pool.holes, chunks, request.rounded, side)
+    file_newest(&pool.holes, chunks)
+    cdef Slot slot = best_filed_hole(&pool.holes, chunks, request.rounded, side)
     while slot != NIL and not suits(&chunks[slot], request):
         slot = next_hole(&pool.holes, chunks, slot)
     return slot

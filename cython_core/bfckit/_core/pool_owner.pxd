@@ -1,9 +1,10 @@
 from libc.stdint cimport uint64_t
 
 from bfckit._core.fork_guard cimport ForkGuard
+from bfckit._core.gate cimport Gate
 from bfckit._core.growth cimport Growth
 from bfckit._core.history cimport History
-from bfckit._core.lock cimport Gate, SpinLock
+from bfckit._core.lock cimport SpinLock
 from bfckit._core.pool cimport Pool
 from bfckit._core.pool_options cimport PoolOptions
 from bfckit._core.snapshot cimport Capture, Snapshot

@@ -30,11 +30,21 @@ cdef extern from * nogil:
     #define bfc_ask_for_huge_pages(start, size) ((void)0)
     #define bfc_discard_pages(start, size) 0
     #endif
+    #if defined(__linux__) && (defined(__x86_64__) || defined(__aarch64__)) && (__GNUC__ >= 11 || __clang_major__ >= 14)
+    #include <sys/syscall.h>
+    #define bfc_thread_mark() ((long)__builtin_thread_pointer())
+    #define bfc_membarrier(command) syscall(SYS_membarrier, command, 0, 0)
+    #else
+    #define bfc_thread_mark() 1L
+    #define bfc_membarrier(command) (-1L)
+    #endif
     """
     void* map_pages "bfc_map_pages"(size_t size)  # All zero, or NULL.
     void unmap_pages "bfc_unmap_pages"(void* start, size_t size)
     void ask_for_huge_pages "bfc_ask_for_huge_pages"(void* start, size_t size)
     bint discard_pages "bfc_discard_pages"(void* start, size_t size)  # If true, they now read as zero.
+    long thread_mark "bfc_thread_mark"()  # Above 0. It tells threads apart wherever `membarrier` works.
+    long membarrier "bfc_membarrier"(int command)
     void nap "bfc_nap"(unsigned int microseconds)
     int at_fork "bfc_at_fork"(
         void (*before)() noexcept nogil, void (*in_parent)() noexcept nogil, void (*in_child)() noexcept nogil
