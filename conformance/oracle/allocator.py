@@ -3,6 +3,7 @@
 import ctypes
 import functools
 import weakref
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,6 +27,7 @@ class _Options(ctypes.Structure):
 @functools.cache
 def _driver() -> ctypes.CDLL:
     driver = ctypes.CDLL(str(compiled_driver()))
+    arguments: list[Any]
     for function, result, *arguments in (
         (driver.oracle_new, _POINTER, ctypes.POINTER(_Options)),
         (driver.oracle_delete, None, _POINTER),

@@ -25,7 +25,7 @@ def regex_loop(path: Path) -> list[tuple[bool, int, int]]:
     return chunks
 
 
-def explained(path: Path) -> tuple[str, bfckit.Heap]:
+def explained(path: Path) -> tuple[str, bfckit.Heap | None]:
     result = bfckit.explain(path)
     return str(result), result.heaps[0]
 

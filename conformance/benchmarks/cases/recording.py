@@ -12,7 +12,7 @@ import bfckit
 from bfckit.sizes import format_size
 from conformance.benchmarks.numpy_work import arithmetic
 from conformance.benchmarks.rounds import Side, interleave, statement
-from conformance.benchmarks.row import Row, format_seconds
+from conformance.benchmarks.row import Row, format_seconds, release
 
 # NumPy caches blocks below 1 KiB, so memray sees no event for them.
 SIZES = (1024, 4096, 16384)
@@ -20,7 +20,8 @@ SIZES = (1024, 4096, 16384)
 
 def under_memray(loop: Side) -> float:
     with tempfile.TemporaryDirectory() as folder, memray.Tracker(Path(folder, "capture.bin")):
-        return loop()
+        seconds = loop()
+    return seconds
 
 
 def on_pool(loop: Side, pool: bfckit.Allocator, records: bool) -> float:
@@ -44,4 +45,4 @@ def rows() -> Iterator[Row]:
         # The pool's own cost is charged to the recorder, but not its gain. Noise can exceed both.
         added = np.maximum(recorded - np.minimum(alone, pooled), 1e-9)
         work = f"Arrays of {format_size(size)}, added to {format_seconds(float(np.median(alone)))}"
-        yield Row(work, f"memray {memray.__version__}", traced - alone, added, target=2)
+        yield Row(work, f"memray {release('memray')}", traced - alone, added, target=2)

@@ -49,7 +49,7 @@ def at_once(trace: bfckit.Trace, allocator: AnyAllocator) -> list[Addresses]:
 
 def measure(trace: bfckit.Trace, limit: int) -> tuple[Samples, Samples]:
     # Without growth, no order of the threads can put a new region on the clock.
-    pools = twin_pools(limit, allow_growth=False)
+    pools: tuple[AnyAllocator, ...] = twin_pools(limit, allow_growth=False)
     sides = [Timed(partial(at_once, trace, pool)) for pool in pools]
     whole_pool = bfckit.Trace.from_arrays([0, 0], [limit, 0])
 
