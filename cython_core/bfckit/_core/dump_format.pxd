@@ -1,8 +1,8 @@
 # The tags of `MemoryDump` and its parts, and TensorFlow's bins.
 
-from libc.stdint cimport int64_t, uint64_t
-from libc.string cimport memcpy
+from libc.stdint cimport int64_t
 
+from bfckit._core.intrinsics cimport highest_bit
 from bfckit._core.wire cimport BYTES, FIXED32, VARINT
 
 cdef enum:
@@ -36,8 +36,5 @@ cdef enum:
 
 
 cdef inline int bin_of(int64_t size) noexcept:
-    """Bin `i` starts at `256 << i`. The exponent of a double is a logarithm that every compiler has."""
-    cdef double units = min(max(size >> 8, 1), 1 << (BIN_COUNT - 1))
-    cdef uint64_t bits
-    memcpy(&bits, &units, sizeof(bits))
-    return <int>(bits >> 52) - 1023
+    """Bin `i` starts at `256 << i`."""
+    return min(<int>highest_bit(max(size, 0) >> 8 | 1), <int>BIN_COUNT - 1)

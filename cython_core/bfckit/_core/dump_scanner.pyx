@@ -2,6 +2,7 @@
 
 cimport cython
 from libc.stdint cimport int32_t, uint8_t, uint64_t
+from libc.string cimport memcmp
 
 from bfckit._core.column cimport Column, heed_interrupt, zeros
 from bfckit._core.dump_format cimport (
@@ -12,6 +13,10 @@ from bfckit._core.dump_format cimport (
 from bfckit._core.wire cimport VARINT, Field, Span, next_field, scan, span_of, take_number, text_of
 
 from bfckit._core.errors import InputError
+
+cdef enum:
+    LONGEST_NUMBER = 11  # with its tag
+    USED_TAIL_BYTES = 13
 
 
 cdef struct Chunk:
@@ -26,6 +31,13 @@ cdef struct Chunk:
     int32_t op_code
 
 
+cdef struct Columns:
+    uint64_t* address
+    uint64_t* size
+    uint64_t* requested_size
+    uint8_t* in_use
+
+
 cdef int read_numbers(Span span, uint64_t* numbers, unsigned int count) except -1:
     """Merge in a message whose fields 1 to `count` are whole numbers."""
     cdef Field field
@@ -33,6 +45,67 @@ cdef int read_numbers(Span span, uint64_t* numbers, unsigned int count) except -
         if field.tag & 7 == VARINT and field.tag >> 3 <= count:
             numbers[(field.tag >> 3) - 1] = field.value
     return 0
+
+
+cdef inline bint is_short_chunk(const uint8_t* start) noexcept:
+    return start[0] == DUMP_CHUNK and start[1] < 0x80
+
+
+cdef inline const uint8_t* short_cut_end(const Span* dump) noexcept:
+    """Before it, any short chunk is whole, and its fields may overrun it and be caught only afterwards."""
+    return dump.end - min(dump.end - dump.at, 2 + 0x80 + 3 * LONGEST_NUMBER)
+
+
+cdef inline const uint8_t* after_number(const uint8_t* at, uint8_t tag, uint64_t* value) noexcept:
+    """With an end at a fixed distance, the compiler drops the checks for it."""
+    cdef Span span = Span(at, at + LONGEST_NUMBER)
+    value[0] = 0
+    take_number(&span, tag, value)
+    return span.at
+
+
+cdef inline void store(Columns columns, Py_ssize_t row, const Chunk* chunk) noexcept:
+    columns.address[row] = chunk.address
+    columns.size[row] = chunk.size
+    # A hole's requested size is left over from an earlier holder.
+    columns.requested_size[row] = chunk.requested_size * chunk.in_use
+    columns.in_use[row] = chunk.in_use
+
+
+cdef Py_ssize_t skip_short_chunks(Span* dump) noexcept:
+    """A short cut for counting: pass the chunks whose length takes one byte, and return how many."""
+    cdef const uint8_t* start = dump.at
+    cdef const uint8_t* last_start = short_cut_end(dump)
+    cdef Py_ssize_t count = 0
+    while start < last_start and is_short_chunk(start):
+        start += 2 + start[1]
+        count += 1
+    dump.at = start
+    return count
+
+
+cdef Py_ssize_t read_usual_chunks(Span* dump, Columns columns, Py_ssize_t row) noexcept:
+    """A short cut over chunks that are just as TensorFlow writes them. Return the row of the first other."""
+    cdef const uint8_t* start = dump.at
+    cdef const uint8_t* last_start = short_cut_end(dump)
+    cdef const uint8_t* at
+    cdef const uint8_t* end
+    cdef const char* used_tail = b"\x20\xff\xff\xff\xff\xff\xff\xff\xff\xff\x01\x40\x01"  # no bin, in use
+    cdef Chunk chunk
+    while start < last_start and is_short_chunk(start):
+        end = start + 2 + start[1]
+        at = after_number(start + 2, CHUNK_ADDRESS, &chunk.address)
+        at = after_number(at, CHUNK_SIZE, &chunk.size)
+        at = after_number(at, CHUNK_REQUESTED_SIZE, &chunk.requested_size)
+        chunk.in_use = end - at == USED_TAIL_BYTES and memcmp(at, used_tail, USED_TAIL_BYTES) == 0
+        # A hole ends with its bin, unless that is 0.
+        if not chunk.in_use and at + 2 * (at[0] == CHUNK_BIN and at[1] < 0x80) != end:
+            break
+        store(columns, row, &chunk)
+        row += 1
+        start = end
+    dump.at = start
+    return row
 
 
 @cython.final
@@ -85,7 +158,7 @@ cdef class _Scanner:
         cdef Field field
         cdef Py_ssize_t step = 0, chunks = 0, summaries = 0, snap_shots = 0
         while next_field(&span, &field):
-            chunks += field.tag == DUMP_CHUNK
+            chunks += (field.tag == DUMP_CHUNK) + skip_short_chunks(&span)
             summaries += field.tag == DUMP_BIN_SUMMARY
             snap_shots += field.tag == DUMP_SNAP_SHOT
             step += 1
@@ -98,10 +171,14 @@ cdef class _Scanner:
     cdef int read(self, Span span) except -1:
         cdef Field field
         cdef Py_ssize_t step = 0, row = 0, summary = 0, snap_shot = 0
+        cdef Columns columns = Columns(
+            <uint64_t*>self.address.data, <uint64_t*>self.size.data, <uint64_t*>self.requested_size.data,
+            <uint8_t*>self.in_use.data,
+        )
         while next_field(&span, &field):
             if field.tag == DUMP_CHUNK:
-                self.read_chunk(field.body, row)
-                row += 1
+                self.read_chunk(field.body, columns, row)
+                row = read_usual_chunks(&span, columns, row + 1)
             elif field.tag == DUMP_BIN_SUMMARY:
                 read_numbers(field.body, <uint64_t*>self.summaries.data + summary, SUMMARY_NUMBERS)
                 summary += SUMMARY_NUMBERS
@@ -118,15 +195,9 @@ cdef class _Scanner:
             heed_interrupt(step)
         return 0
 
-    cdef inline int read_chunk(self, Span span, Py_ssize_t row) except -1:
+    cdef inline int read_chunk(self, Span span, Columns columns, Py_ssize_t row) except -1:
         cdef Field field
         cdef Chunk chunk = Chunk(0, 0, 0, 0, 0, 0, 0, 0, op_code=-1)
-        # TensorFlow's order first: each of these has branches of its own, which the processor predicts well.
-        take_number(&span, CHUNK_ADDRESS, &chunk.address)
-        take_number(&span, CHUNK_SIZE, &chunk.size)
-        take_number(&span, CHUNK_REQUESTED_SIZE, &chunk.requested_size)
-        take_number(&span, CHUNK_BIN, &chunk.bin)
-        take_number(&span, CHUNK_IN_USE, &chunk.in_use)
         while next_field(&span, &field):
             if field.tag == CHUNK_ADDRESS:
                 chunk.address = field.value
@@ -147,11 +218,7 @@ cdef class _Scanner:
             elif field.tag == CHUNK_OP_NAME:
                 chunk.op_code = self.op_code_of(field.body)
         chunk.in_use = chunk.in_use != 0
-        (<uint64_t*>self.address.data)[row] = chunk.address
-        (<uint64_t*>self.size.data)[row] = chunk.size
-        # A hole's requested size is left over from an earlier holder.
-        (<uint64_t*>self.requested_size.data)[row] = chunk.requested_size * chunk.in_use
-        (<uint8_t*>self.in_use.data)[row] = chunk.in_use
+        store(columns, row, &chunk)
         if (<int32_t>chunk.bin == NO_BIN) > <bint>chunk.in_use:
             self.unbinned_hole_count += 1
             self.unbinned_hole_row = row

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from bfckit._core.dump_checks import check_sizes, first_out_of_order
 from bfckit._core.dump_scanner import scan_dump
 from bfckit._core.dump_summary import summarize_bins
 from bfckit._core.errors import InputError
@@ -65,13 +66,12 @@ def _requested_sizes(chunks: dict[str, NDArray[Any]]) -> NDArray[np.int64] | Non
 
 def _check_sizes(chunks: dict[str, NDArray[Any]]) -> None:
     size, requested = chunks["size"], chunks["requested_size"]
-    wrong = (size <= 0) | (requested.view(np.uint64) > size.view(np.uint64))
-    if wrong.any():
-        row = int(wrong.argmax())
+    row, total = check_sizes(size, requested)
+    if row >= 0:
         raise InputError(
             f"is damaged: chunk {row:,} has size {size[row]:,} for a request of {requested[row]:,}"
         )
-    if size.sum(dtype=np.float64) > MAX_SIZE:
+    if total > MAX_SIZE:
         raise InputError("is damaged: its chunks add up to more memory than any device has")
 
 
@@ -95,14 +95,12 @@ def _check_totals(dump: "ScannedDump") -> None:
 
 
 def in_address_order(chunks: dict[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:
-    address = chunks["address"]
-    if (address[1:] < address[:-1]).any():
-        order = address.argsort(kind="stable")
+    if first_out_of_order(chunks["address"], chunks["size"]) >= 0:
+        order = chunks["address"].argsort(kind="stable")
         chunks = {name: column[order] for name, column in chunks.items()}
-    address, size = chunks["address"], chunks["size"].view(np.uint64)
-    overlapping = np.diff(address) < size[:-1]
-    if overlapping.any():
-        raise InputError(f"is damaged: two chunks overlap at {int(address[overlapping.argmax() + 1]):#x}")
+        if (row := first_out_of_order(chunks["address"], chunks["size"])) >= 0:
+            raise InputError(f"is damaged: two chunks overlap at {int(chunks['address'][row]):#x}")
+    address, size = chunks["address"], chunks["size"]
     if len(address) and int(address[-1]) + int(size[-1]) > 1 << 64:
         raise InputError("is damaged: its last chunk ends past the highest address")
     return chunks

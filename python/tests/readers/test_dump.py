@@ -1,4 +1,5 @@
 import contextlib
+import pickle
 import random
 
 import numpy as np
@@ -162,3 +163,49 @@ def test_mutated_dump_is_refused_or_read_as_protobuf_reads_it():
         assert_same_as_protobuf(data)
         accepted += 1
     assert 100 < accepted < 2900
+
+
+@st.composite
+def nearly_usual_chunks(draw):
+    """Fields in TensorFlow's order, which the scanner takes a short cut through, and near misses."""
+    numbers = [field(number, draw(NUMBERS)) for number in (1, 2, 3) if draw(st.booleans())]
+    used = field(4, -1) + field(8, 1)
+    ends = [b"", used, used + field(9, 7), used[:-1] + b"\x00", field(4, -1), field(4, 20), field(4, 128)]
+    return field(3, b"".join(numbers) + draw(st.sampled_from(ends)))
+
+
+@SEEDED
+@given(st.lists(nearly_usual_chunks() | st.builds(field, st.integers(1, 4), NUMBERS), min_size=8))
+def test_short_cut_agrees_with_protobuf(parts):
+    # The short cut keeps away from the end of the data.
+    assert_same_as_protobuf(b"".join(parts) + field(1, "name" * 50))
+
+
+@pytest.mark.parametrize("cut_field", [b"\x08\x80", b"\x10", b"\x18\xff\xff", b"\x20", b"\x20\x80"])
+def test_field_that_runs_into_the_next_chunk_is_refused(cut_field):
+    chunk = field(3, field(1, 4096) + field(2, 256))
+    with pytest.raises(InputError, match=f"no valid field at byte {len(chunk) + 2}$"):
+        scan_dump(chunk + field(3, cut_field) + chunk * 50, 1000)
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        lambda dump: (dump.to_bytes(), dump.get_serialized_size()),
+        lambda dump: (dump.allocator_name, dump.to_bytes()),
+        lambda dump: dump.has_stats(),
+        lambda dump: dump.chunk[3],
+        lambda dump: dump.get_unknown_fields(),
+        lambda dump: dump.to_builder().build(),
+        lambda dump: dump.to_protobuf().SerializeToString(),
+        lambda dump: dump.to_text(),
+        lambda dump: dump.to_json(),
+        lambda dump: pickle.loads(pickle.dumps(dump)),
+        lambda dump: dump,
+        hash,
+        repr,
+    ],
+)
+def test_dump_of_a_heap_acts_as_a_parsed_one_from_its_first_use(use):
+    heap = read_heap(REAL)
+    assert use(heap.to_memory_dump()) == use(MemoryDump.parse_from(heap.to_dump_bytes()))
