@@ -1,5 +1,6 @@
 """The tracking allocator."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from bfckit._core import tracking_allocator
@@ -20,11 +21,11 @@ class TrackingAllocator(tracking_allocator.TrackingAllocator):
             raises `EventLimitError`, unless `partial` is set.
     """
 
-    def get_current_records(self, *, partial: bool = False) -> "list[AllocationRecord]":
+    def get_current_records(self, *, partial: bool = False) -> "Sequence[AllocationRecord]":
         """Return a record of each allocation (positive bytes) and free (negative) so far."""
         return _records_from(self._read_records(partial, False)[1])
 
-    def get_records_and_unref(self, *, partial: bool = False) -> "list[AllocationRecord]":
+    def get_records_and_unref(self, *, partial: bool = False) -> "Sequence[AllocationRecord]":
         """Hand the records over and end the tracker's use. Only frees of memory still out keep working."""
         return _records_from(self._read_records(partial, True)[1])
 
@@ -49,7 +50,7 @@ class TrackingAllocator(tracking_allocator.TrackingAllocator):
         return AllocatorMemoryUsed.parse_from(figures.to_bytes() + records)
 
 
-def _records_from(encoded: bytes) -> "list[AllocationRecord]":
+def _records_from(encoded: bytes) -> "Sequence[AllocationRecord]":
     from bfckit._generated.memory_v1 import AllocatorMemoryUsed
 
-    return list(AllocatorMemoryUsed.parse_from(encoded).allocation_records)
+    return AllocatorMemoryUsed.parse_from(encoded).allocation_records

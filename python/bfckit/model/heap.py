@@ -97,4 +97,4 @@ class Heap:
     def to_memory_dump(self) -> "MemoryDump":
         from bfckit._generated.memory_v1 import MemoryDump
 
-        return MemoryDump.parse_from(self.to_dump_bytes())
+        return MemoryDump._from_serialized(self.to_dump_bytes())

@@ -3,7 +3,7 @@
 import pytest
 
 from .generated_kinds.kinds_v1 import Tree
-from .samples import names, tree
+from .samples import UNKNOWN, names, tree
 
 
 def test_changes_reach_the_parent_before_and_after_a_build():
@@ -13,6 +13,16 @@ def test_changes_reach_the_parent_before_and_after_a_build():
     deep.set_name("b")
     assert names(first.graft) == ["a"]
     assert names(root.graft) == names(root.build().graft) == ["b"]
+
+
+def test_live_elements_are_built_with_all_that_they_hold():
+    root = Tree.new_builder()
+    root.add_branches_builder()
+    root.add_branches_builder().get_graft_builder()
+    root.add_branches_builder().add_branches_builder().set_name("a").set_unknown_fields(UNKNOWN)
+    empty, grafted, deep = root.build().branches
+    assert (empty.has_graft(), grafted.has_graft()) == (False, True)
+    assert (names(deep), deep.branches[0].get_unknown_fields()) == (["a"], UNKNOWN)
 
 
 def test_asking_for_a_builder_makes_the_field_present():

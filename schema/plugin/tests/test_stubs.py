@@ -69,8 +69,8 @@ def stub_classes(scope, owner):
 
 
 def public_functions(cls):
-    members = vars(cls).items()
-    return {name for name, member in members if name[0] != "_" and not isinstance(member, type)}
+    own = vars(cls).keys() - dir(cls.__base__)
+    return {name for name in own if name[0] != "_" and not isinstance(getattr(cls, name), type)}
 
 
 def test_stubs_and_runtime_have_the_same_accessors(folder, monkeypatch):

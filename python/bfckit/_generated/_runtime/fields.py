@@ -106,7 +106,7 @@ class Singular(Field):
         return self.freeze(stored)
 
     def to_raw(self, stored: Any) -> Any:
-        return self.freeze(stored)._pb
+        return self.freeze(stored)._parsed()
 
     def store(self, values: dict[str, Any], value: Any) -> None:
         for rival in self.rivals:
@@ -142,7 +142,7 @@ class Repeated(Field):
         return ListView([self.freeze(element) for element in stored])
 
     def to_raw(self, stored: Any) -> Any:
-        return [self.check(element)._pb for element in stored]
+        return [element._raw_element() for element in stored]
 
     def items(self, values: dict[str, Any]) -> list[Any]:
         items: list[Any] = values.setdefault(self.name, [])
@@ -178,7 +178,7 @@ class Map(Field):
         return MapView(dict(stored))
 
     def to_raw(self, stored: Any) -> Any:
-        return {key: message._pb for key, message in stored.items()}
+        return {key: message._parsed() for key, message in stored.items()}
 
     def entries(self, values: dict[str, Any]) -> dict[Any, Any]:
         entries: dict[Any, Any] = values.setdefault(self.name, {})

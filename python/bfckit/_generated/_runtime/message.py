@@ -3,6 +3,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar, overload
 
 from google.protobuf.message import Message as ProtobufMessage
@@ -11,6 +12,7 @@ from . import wire
 from .checks import wrong_type
 from .fields import Field
 from .reflection import MessageOrBuilder
+from .unparsed import Unparsed
 from .walks import canonical_bytes
 
 if TYPE_CHECKING:
@@ -20,17 +22,17 @@ if TYPE_CHECKING:
 BuilderT = TypeVar("BuilderT")
 ProtobufT = TypeVar("ProtobufT", bound=ProtobufMessage)
 
-_new = object.__new__
-
 
 class Message(MessageOrBuilder, Generic[BuilderT]):
     """An immutable message. It wraps a protobuf message that nothing changes and no caller is given."""
 
     __slots__ = ("_hash", "_pb")
 
-    _builder_class: ClassVar[Any]
+    _blank: ClassVar[Callable[[], Any]]
+    _blank_builder: ClassVar[Callable[[], Any]]
     _default_instance: ClassVar[Any]
     _parse: ClassVar[Any]
+    _serialize: ClassVar[Any]
     _hash: int
     _pb: Any
 
@@ -40,21 +42,34 @@ class Message(MessageOrBuilder, Generic[BuilderT]):
 
     @classmethod
     def _wrap(cls, pb: Any) -> Self:
-        message = _new(cls)
+        message: Self = cls._blank()
         message._pb = pb
         return message
 
+    @classmethod
+    def _from_serialized(cls, data: bytes) -> Self:
+        """For a writer whose bytes are known to be just what protobuf would write. Nothing checks them."""
+        return cls._wrap(Unparsed(cls._pb_class, data))
+
+    def _parsed(self) -> Any:
+        """The protobuf message itself, where `_pb` may still be `Unparsed`."""
+        if type(pb := self._pb) is Unparsed:
+            self._pb = pb = pb.pb
+        return pb
+
+    _raw_element = _parsed
+
     def _peek(self, field: Field) -> Any:
-        return field.view(getattr(self._pb, field.name))
+        return field.view(getattr(self._parsed(), field.name))
 
     _get = _peek
 
     def _has(self, name: str) -> bool:
-        return bool(self._pb.HasField(name))
+        return bool(self._parsed().HasField(name))
 
     def get_unknown_fields(self) -> bytes:
         """Returns, serialized, this message's own fields that the schema does not name."""
-        return wire.unknown_bytes(self._pb)
+        return wire.unknown_bytes(self._parsed())
 
     @classmethod
     def get_default_instance(cls) -> Self:
@@ -65,7 +80,7 @@ class Message(MessageOrBuilder, Generic[BuilderT]):
     @classmethod
     def new_builder(cls, prototype: Self | BuilderT | None = None) -> BuilderT:
         """Returns a builder that starts empty, or with the fields of `prototype`."""
-        builder = _new(cls._builder_class)
+        builder = cls._blank_builder()
         builder._values = {}
         builder._unknown = b""
         if prototype is not None:
@@ -85,7 +100,7 @@ class Message(MessageOrBuilder, Generic[BuilderT]):
         """Parses bytes, or all that is left of a binary stream."""
         if type(source) is not bytes:
             source = wire.read_all(f"{cls.__qualname__}.parse_from", source)
-        message = _new(cls)
+        message: Self = cls._blank()
         try:
             message._pb = cls._parse(source)
         except wire.DECODE_ERRORS as error:
@@ -94,11 +109,14 @@ class Message(MessageOrBuilder, Generic[BuilderT]):
 
     def to_bytes(self) -> bytes:
         """Returns the message in protobuf's binary format."""
-        return self._pb.SerializeToString()  # type: ignore[no-any-return]
+        try:
+            return self._serialize(self._pb)  # type: ignore[no-any-return]
+        except TypeError:  # It is `Unparsed`. A test for that first would slow every small message.
+            return self._pb.data  # type: ignore[no-any-return]
 
     def get_serialized_size(self) -> int:
         """Returns the length of `to_bytes()`."""
-        return int(self._pb.ByteSize())
+        return len(self.to_bytes())
 
     def write_to(self, stream: SupportsWrite[bytes]) -> None:
         """Writes `to_bytes()` to a buffered binary stream."""
@@ -125,7 +143,7 @@ class Message(MessageOrBuilder, Generic[BuilderT]):
         """Returns protobuf's text format. Refuses if that would drop unknown fields."""
         from . import formats
 
-        return formats.to_text(self._pb)
+        return formats.to_text(self._parsed())
 
     @classmethod
     def parse_json(cls, text: str | bytes) -> Self:
@@ -138,7 +156,7 @@ class Message(MessageOrBuilder, Generic[BuilderT]):
         """Returns proto3 JSON with the schema's field names. Refuses if that would drop unknown fields."""
         from . import formats
 
-        return formats.to_json(self._pb, indent)
+        return formats.to_json(self._parsed(), indent)
 
     @classmethod
     def from_protobuf(cls, message: ProtobufMessage) -> Self:
@@ -153,7 +171,7 @@ class Message(MessageOrBuilder, Generic[BuilderT]):
     def to_protobuf(self, message_class: Any = None) -> Any:
         """Returns a mutable copy: an instance of `message_class`, such as TensorFlow's, or of our own."""
         if message_class is None:
-            return wire.copy_of(self._pb)
+            return wire.copy_of(self._parsed())
         self._check_twin("to_protobuf", message_class)
         return wire.merge_bytes(message_class(), self.to_bytes())
 
@@ -169,14 +187,15 @@ class Message(MessageOrBuilder, Generic[BuilderT]):
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Message) or type(other) is not type(self):
             return NotImplemented
-        mine, theirs = (pb.SerializeToString(deterministic=True) for pb in (self._pb, other._pb))
+        left, right = self._parsed(), other._parsed()
+        mine, theirs = left.SerializeToString(deterministic=True), right.SerializeToString(deterministic=True)
         if mine == theirs:
             return True
-        return len(mine) == len(theirs) and canonical_bytes(self._pb) == canonical_bytes(other._pb)
+        return len(mine) == len(theirs) and canonical_bytes(left) == canonical_bytes(right)
 
     def __hash__(self) -> int:
         if not hasattr(self, "_hash"):
-            self._hash = hash(canonical_bytes(self._pb))
+            self._hash = hash(canonical_bytes(self._parsed()))
         return self._hash
 
     def __reduce__(self) -> tuple[Any, ...]:

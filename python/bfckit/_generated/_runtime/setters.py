@@ -82,7 +82,7 @@ def _singular(field: Singular) -> Accessors:
         return self
 
     def merge_F(self: Any, value: Any) -> Any:
-        field.merge(self._values, field.check(value)._pb)
+        field.merge(self._values, field.check(value)._parsed())
         return self
 
     def get_F_builder(self: Any) -> Any:
@@ -130,7 +130,10 @@ def _repeated(field: Repeated) -> Accessors:
 
     def add_F_builder(self: Any, index: int | None = None) -> Any:
         builder = field.message_class.new_builder()
-        insert(self, len(self._peek(field)) if index is None else index, builder)
+        if index is None:
+            field.items(self._values).append(builder)
+        else:
+            insert(self, index, builder)
         return builder
 
     def get_F_builder(self: Any, index: int) -> Any:

@@ -17,8 +17,6 @@ if TYPE_CHECKING:
 
 MessageT = TypeVar("MessageT")
 
-_new = object.__new__
-
 
 class Builder(MessageOrBuilder, Generic[MessageT]):
     """Collects checked values. A nested builder is live for as long as `_values` holds it."""
@@ -42,17 +40,24 @@ class Builder(MessageOrBuilder, Generic[MessageT]):
 
     def build(self) -> MessageT:
         """Returns an immutable message. The builder and its nested builders stay usable."""
-        values = self._values
-        if self._message_fields:
-            values = values.copy()
-            for field in self._message_fields:
-                if field.name in values:
-                    values[field.name] = field.to_raw(values[field.name])
-        message = _new(self._message_class)
-        message._pb = self._pb_class(**values)
+        message = self._message_class._blank()
+        message._pb = self._pb_class(**(self._raw_values() if self._message_fields else self._values))
         if self._unknown:
             message._pb.MergeFromString(self._unknown)
         return message  # type: ignore[no-any-return]
+
+    def _raw_values(self) -> dict[str, Any]:
+        values = self._values.copy()
+        for field in self._message_fields:
+            if field.name in values:
+                values[field.name] = field.to_raw(values[field.name])
+        return values
+
+    def _raw_element(self) -> Any:
+        """Protobuf fills an element from a dict in place, where it would have to copy a message."""
+        if self._unknown:
+            return self.build()._pb  # type: ignore[attr-defined]
+        return self._raw_values() if self._message_fields else self._values
 
     def build_partial(self) -> MessageT:
         """The same as `build`, since proto3 has no required fields."""
@@ -77,7 +82,7 @@ class Builder(MessageOrBuilder, Generic[MessageT]):
         other: Any = source.build() if isinstance(source, type(self)) else source
         label = f"{type(self).__qualname__}.merge_from"
         if type(other) is self._message_class:
-            self._merge(other._pb)
+            self._merge(other._parsed())
         elif isinstance(other, (Message, Builder)):
             raise wrong_type(label, self._message_class.__qualname__, other)
         else:

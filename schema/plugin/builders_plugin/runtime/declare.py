@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import types
 from collections.abc import Callable, Iterable
+from functools import partial
 from operator import attrgetter
 from typing import Any, Protocol, runtime_checkable
 
@@ -68,12 +69,17 @@ def complete(cls: Any, *oneofs: tuple[str, str, Any]) -> Any:
     builder = _companion(cls, ".Builder", Builder, f"Builds a {cls.__name__}.", schema | shared | mutators)
     own = {
         "Builder": builder,
-        "_builder_class": builder,
-        "_default_instance": cls._wrap(pb_class()),
+        "_blank": partial(object.__new__, cls),
+        "_blank_builder": partial(object.__new__, builder),
+        # For a small message, finding and binding a method costs as much as the wrapper, so it is done once.
         "_parse": pb_class.FromString,
+        "_serialize": staticmethod(pb_class.SerializeToString),
+        "new_builder": cls.new_builder,
+        "parse_from": cls.parse_from,
     }
     for name, member in (schema | shared | own | _direct_attributes(attributes)).items():
         setattr(cls, name, member)
+    cls._default_instance = cls._wrap(pb_class())
     summary = f"What can be read from both a {cls.__name__} and its Builder."
     return runtime_checkable(_companion(cls, "OrBuilder", Protocol, summary, _REFLECTION | shared))
 
