@@ -17,7 +17,7 @@ MIB = 1 << 20
 
 def test_reruns_differ_but_keep_to_the_flow_of_data():
     trace = bfckit.read_trace(PROFILE)
-    orders = [rerun.rows for rerun in Reruns(Events.of(trace))._reruns]
+    orders = [rerun.rows for rerun in Reruns(replace(Events.of(trace), is_input=None))._reruns]
     assert len({order.tobytes() for order in orders}) == len(orders)
     for rows in orders:
         assert sorted(rows) == sorted(orders[0])

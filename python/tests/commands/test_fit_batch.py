@@ -33,15 +33,34 @@ def job(batch, steps=2, *, named=True, extra=()):
     return replace(trace, op_name=labels, step_id=eager_steps, allocator_name="bfc_cpu_allocator_for_gpu")
 
 
-def scaled(traces, batch):
-    scaling = Scaling(traces, {each: Events.of(trace) for each, trace in traces.items()})
-    return scaling.events_at(batch).size.tolist()
+def scaled(traces, batch, own_batch=None):
+    events = {each: Events.of(trace) for each, trace in traces.items()}
+    return Scaling(traces, events, own_batch or max(traces)).events_at(batch).size.tolist()
 
 
 @pytest.mark.parametrize("batches", [(16, 32), (5, 7), (2, 16, 32)])
 @pytest.mark.parametrize("wanted", [1, 20, 1000])
 def test_each_request_is_scaled_by_its_own_line(batches, wanted):
-    assert scaled({batch: job(batch) for batch in batches}, wanted) == job(wanted).size.tolist()
+    for own_batch in batches:
+        assert (
+            scaled({batch: job(batch) for batch in batches}, wanted, own_batch) == job(wanted).size.tolist()
+        )
+
+
+def test_a_request_that_the_other_run_lacks_is_scaled_with_the_batch():
+    def longer(batch):
+        return job(batch, extra=[("conv", 200 * KIB * batch)])
+
+    assert scaled({5: job(5), 7: longer(7)}, 100) == longer(100).size.tolist()
+
+
+def test_what_only_the_smaller_profile_shows_has_to_fit_too():
+    def longer(batch):
+        return job(batch, extra=[("another op", 200 * KIB * batch)])
+
+    batch = bfckit.fit({16: longer(16), 32: job(32)}, limit="200MiB").largest_batch
+    assert bfckit.replay(longer(batch), limit="200MiB").fits
+    assert not bfckit.replay(longer(-(-6 * batch // 5)), limit="200MiB").fits
 
 
 def test_profiles_need_neither_op_names_nor_equal_lengths():

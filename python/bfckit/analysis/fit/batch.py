@@ -33,7 +33,7 @@ class BatchSearch:
                 f"the profile of batch {largest:,} needs no more memory than that of batch {smallest:,}; "
                 "check the numbers, or record batches that are further apart"
             )
-        self._scaling = Scaling(traces, events)
+        self._scaling = Scaling(traces, events, largest)
         self._unplayed_peaks = [np.array(float(unplayed_peak_bytes(traces[each]))) for each in self._batches]
         self.scaled_floors = {batch: self._scaling.events_at(batch).floor_bytes() for batch in self._batches}
 
@@ -44,7 +44,11 @@ class BatchSearch:
                     "no request in these profiles grows enough with the batch to reach the limit"
                 )
         self._ceiling = bisect_left(range(1, too_large), True, key=lambda batch: not self._may_fit(batch))
-        self._reruns = Reruns(self._scaling.events_at(max(1, self._ceiling)))
+        # Each profile shows other orders and placements. Only op names tell how to scale up a smaller one.
+        scalings = [self._scaling]
+        if traces[second := self._batches[-2]].op_name is not None:
+            scalings.append(Scaling(traces, events, second))
+        self._runs = [(each, Reruns(each.events_at(max(1, self._ceiling)))) for each in scalings]
 
     def _may_fit(self, batch: int) -> bool:
         """Unlike a fit, this does turn from true to false just once."""
@@ -54,18 +58,23 @@ class BatchSearch:
     def under(self, settings: Settings, advance: Advance) -> int:
         """Return the largest batch, or 0 if none fits."""
         limit = self._limit_bytes
+        limited = replace(settings, limit_bytes=limit)
 
-        def within(limit_bytes: float) -> Settings:
-            return replace(settings, limit_bytes=int(limit_bytes))
+        def holds(scaling: Scaling, reruns: Reruns, batch: int, thorough: bool) -> bool:
+            events = scaling.events_at(batch)
+            # A lower limit shrinks the last region alone, and so costs far more than a stray tensor would.
+            # That caution is kept only for the pools on which real runs have not shown it needless.
+            room = stray_bytes(events, limit) if events.is_input is None or not settings.allow_growth else 0
+            roomy_size = scaling.events_at(batch * (1 + HEADROOM)).size
+            return (
+                reruns.recorded_order_fits(replace(settings, limit_bytes=limit - room), events.size)
+                and reruns.fit(limited, thorough=thorough, size=roomy_size)
+                and reruns.fit(limited, thorough=thorough, size=events.size)
+            )
 
         def all_fit(batch: int, thorough: bool) -> bool:
             advance()
-            events = self._scaling.events_at(batch)
-            return (
-                self._reruns.recorded_order_fits(within(limit - stray_bytes(events, limit)), events.size)
-                and self._reruns.fit(within(limit / (1 + HEADROOM)), thorough=thorough, size=events.size)
-                and self._reruns.fit(within(limit), thorough=thorough, size=events.size)
-            )
+            return all(holds(scaling, reruns, batch, thorough) for scaling, reruns in self._runs)
 
         return first_settled(_batches_below(self._ceiling), all_fit, headroom=0, stretch=STRETCH) or 0
 

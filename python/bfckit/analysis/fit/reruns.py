@@ -1,5 +1,6 @@
 """Simulated reruns of a job: the same requests, in a slightly different order and in other regions."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 from bfckit._core.replay_loop import replay_events
 from bfckit._core.virtual_memory import VirtualMemory
 from bfckit.analysis.fit.events import Events
+from bfckit.analysis.fit.inputs import rows_without_inputs, with_inputs
 from bfckit.analysis.settings import Settings
 from bfckit.analysis.totals import ends_of
 
@@ -18,6 +20,8 @@ EVENTS_IN_ALL = 1 << 18
 # The rare worst case is more often a flaw of the simulation than something that a real run does.
 RERUNS_PER_FAILURE = 16
 SPOT_CHECKS = 2
+# NumPy aligns its arrays to 16 bytes, so one in four is aligned to 64.
+RERUNS_PER_ALIGNED_INPUT = 4
 
 DRIFT_EVENTS = (2, 3, 4, 6)
 BRIEF_REQUESTS = 32
@@ -35,10 +39,13 @@ SLOT_BYTES = 1 << 56
 @dataclass(frozen=True, eq=False)
 class _Rerun:
     rows: NDArray[np.intp]
-    """Where each of the events is in the recorded order."""
+    """The recorded event that gives each of these its size."""
+    order: NDArray[np.intp]
+    """Where each was before it drifted."""
     origin: NDArray[np.int64]
     is_scratch: NDArray[np.bool_]
     regions: list[tuple[int, int]]
+    has_inputs: bool = True
 
     def fits(self, settings: Settings, recorded_size: NDArray[np.int64]) -> bool:
         """TensorFlow holds a failed request for 10 s and tries again after each free, and so does this."""
@@ -64,7 +71,7 @@ class _Rerun:
         """Return the requests whose frees do not depend on the one that waits."""
         scratch = since + np.flatnonzero(self.is_scratch[since:waiting])
         near = slice(waiting, waiting + 4 * max(DRIFT_EVENTS))
-        overtaken = self.origin[near][self.rows[near] < self.rows[waiting]]
+        overtaken = self.origin[near][self.order[near] < self.order[waiting]]
         return np.array(sorted({*scratch.tolist(), *overtaken.tolist()} - {-1}), np.intp)
 
 
@@ -78,17 +85,24 @@ class Reruns:
         thinned = events.take(kept)
         # NumPy keeps this generator's numbers the same from release to release.
         random = np.random.RandomState(0)
-        self._as_recorded = _Rerun(kept, thinned.origin, thinned.is_scratch, [])
+        self._as_recorded = _Rerun(kept, kept, thinned.origin, thinned.is_scratch, [])
+        fed, rows = with_inputs(thinned, _largest_ordinary(thinned, floor))
+        kept, is_no_input = kept[rows], rows_without_inputs(fed)
         self._next = 0
         self._reruns: list[_Rerun] = []
         for count in range(min(max(EVENTS_IN_ALL // len(kept), FEWEST_RERUNS), MOST_RERUNS)):
-            drift = random.random_sample(len(kept)) * DRIFT_EVENTS[count % len(DRIFT_EVENTS)]
-            order = _drifted_order(thinned, drift, floor)
+            group, member = divmod(count, RERUNS_PER_ALIGNED_INPUT)
+            drift = random.random_sample(len(kept)) * DRIFT_EVENTS[(group + member) % len(DRIFT_EVENTS)]
+            order = _drifted_order(fed, drift, floor)[: fed.end]
+            has_inputs = member > 0 or is_no_input.all()
+            order = order if has_inputs else order[is_no_input[order]]
             regions = [
                 ((1 + slot) * SLOT_BYTES, SLOT_BYTES) for slot in random.permutation(REGION_SLOTS).tolist()
             ]
-            drifted = thinned.take(order)
-            self._reruns.append(_Rerun(kept[order], drifted.origin, drifted.is_scratch, regions))
+            drifted = fed.take(order)
+            rerun = _Rerun(kept[order], order, drifted.origin, drifted.is_scratch, regions, bool(has_inputs))
+            self._reruns.append(rerun)
+        self._counts = Counter(rerun.has_inputs for rerun in self._reruns)
 
     def __len__(self) -> int:
         return len(self._reruns)
@@ -97,16 +111,20 @@ class Reruns:
         return self._as_recorded.fits(settings, size)
 
     def fit(self, settings: Settings, *, thorough: bool, size: NDArray[np.int64] | None = None) -> bool:
-        """Tell whether nearly all of the reruns fit. `size` replaces the events' own.
+        """Tell whether nearly all of the reruns fit, both of those with inputs and of those without.
 
-        Unless it is to be thorough, it takes the word of the next few if they all fit.
+        `size` replaces the events' own. Unless it is to be thorough, it takes the word of the next few if
+        they all fit.
         """
         size = self._size if size is None else size
-        failures, self._next = 0, (self._next + SPOT_CHECKS) % len(self)
+        self._next = (self._next + SPOT_CHECKS) % len(self)
+        failures: Counter[bool] = Counter()
         for count in range(1, len(self) + 1):
-            failures += not self._reruns[(self._next + count) % len(self)].fits(settings, size)
-            if failures > len(self) // RERUNS_PER_FAILURE:
-                return False
+            rerun = self._reruns[(self._next + count) % len(self)]
+            if not rerun.fits(settings, size):
+                failures[rerun.has_inputs] += 1
+                if failures[rerun.has_inputs] > round(self._counts[rerun.has_inputs] / RERUNS_PER_FAILURE):
+                    return False
             if count == SPOT_CHECKS and not (failures or thorough):
                 break
         return True
@@ -118,10 +136,17 @@ def stray_bytes(events: Events, need_bytes: int) -> int:
     A real run can put off a whole branch of its graph, or move a variable for good, and so leave a tensor or
     two where the peak needs the space.
     """
-    freed = events.origin[events.origin >= 0]
-    size = events.size[freed[~events.is_scratch[freed]]]
-    largest = int(size.max(where=size < events.floor_bytes() * LARGE_CHUNK, initial=0))
+    row = _largest_ordinary(events, events.floor_bytes())
+    largest = 0 if row is None else int(events.size[row])
     return min(STRAY_CHUNKS * largest, int(MOST_STRAY_SHARE * need_bytes))
+
+
+def _largest_ordinary(events: Events, floor: int) -> int | None:
+    """Return the first request of the largest tensor that comes and goes, and is not a large chunk."""
+    rows = events.origin[events.origin >= 0]
+    rows = rows[~events.is_scratch[rows] & (events.size[rows] < floor * LARGE_CHUNK)]
+    size = events.size[rows]
+    return int(rows[size == size.max()].min()) if len(rows) else None
 
 
 def _rows_that_matter(events: Events, floor: int) -> NDArray[np.intp]:

@@ -19,25 +19,24 @@ _Counts: TypeAlias = dict[int, int]
 
 
 class Scaling:
-    """The events at the largest batch, with each request matched to its like at the other batches."""
+    """The events at one recorded batch, with each request matched to its like at the others."""
 
-    def __init__(self, traces: Mapping[int, Trace], events: Mapping[int, Events]) -> None:
+    def __init__(self, traces: Mapping[int, Trace], events: Mapping[int, Events], own_batch: int) -> None:
         self._batches = sorted(traces)
-        largest = self._batches[-1]
-        self._events = events[largest]
-        sources, sizes, self._kind_of_request = _kinds_of_request(traces[largest])
+        self._events = events[own_batch]
+        sources, sizes, self._kind_of_request = _kinds_of_request(traces[own_batch])
         own = _counts(sources, sizes, self._kind_of_request)
-        prelude = _prelude(traces[largest], self._events)
+        prelude = _prelude(traces[own_batch], self._events)
         self._prelude_length = len(prelude)
         self._sizes = []
         for batch in self._batches:
-            other = own if batch == largest else _counts(*_kinds_of_request(traces[batch]))
-            matches = {source: _match(own[source], other.get(source, {}), batch, largest) for source in own}
+            other = own if batch == own_batch else _counts(*_kinds_of_request(traces[batch]))
+            matches = {each: _match(own[each], other.get(each, {}), batch, own_batch) for each in own}
             in_use = _prelude(traces[batch], events[batch]).sum()
             matched = [matches[source][size] for source, size in zip(sources, sizes, strict=True)]
             self._sizes.append(np.concatenate([prelude * (in_use / max(1, prelude.sum())), matched]))
 
-    def events_at(self, batch: int) -> Events:
+    def events_at(self, batch: float) -> Events:
         size = np.clip(np.rint(on_line(self._batches, self._sizes, batch)), 1, MOST_BYTES).astype(np.int64)
         prelude, by_kind = np.split(size, [self._prelude_length])
         size = np.zeros_like(self._events.size)
@@ -45,7 +44,7 @@ class Scaling:
         return replace(self._events, size=size)
 
 
-def on_line(batches: list[int], sizes: list[NDArray[np.float64]], batch: int) -> NDArray[np.float64]:
+def on_line(batches: list[int], sizes: list[NDArray[np.float64]], batch: float) -> NDArray[np.float64]:
     """Return the sizes on the line through the two nearest batches. Past the last, none shrinks."""
     upper = min(max(int(np.searchsorted(batches, batch)), 1), len(batches) - 1)
     slope = (sizes[upper] - sizes[upper - 1]) / (batches[upper] - batches[upper - 1])
@@ -91,16 +90,21 @@ def _match(own: _Counts, other: _Counts, other_batch: int, own_batch: int) -> di
     others, other_ends = list(other), np.cumsum(list(other.values()))
     left: dict[float, float] = {size: float(count) for size, count in other.items()}
     matches: dict[int, float] = {}
-    seen = sum(own.values())
-    # From the largest down, since at the smaller batch only a request that ignores the batch can be as large.
-    for rank, (size, count) in reversed(list(enumerate(own.items()))):
-        seen -= count
-        exact = [each for each in (size, scaled[size]) if left.get(each, 0) >= count * ratio / 2]
+    # Start at the end where only a request that ignores the batch can have the same size at the other.
+    for size in sorted(own, reverse=other_batch < own_batch):
+        exact = [each for each in (size, scaled[size]) if left.get(each, 0) >= own[size] * ratio / 2]
         if exact:
             matches[size] = exact[0]
-            left[exact[0]] -= count * ratio
+            left[exact[0]] -= own[size] * ratio
+    is_spent = set(other) <= set(matches.values()) and len(other) < len(own)
+    seen = 0
+    for rank, (size, count) in enumerate(own.items()):
+        if is_spent:  # The other run lacks this request, as it may an input.
+            like = scaled[size]
         elif len(own) == len(other):
-            matches[size] = others[rank]
+            like = others[rank]
         else:
-            matches[size] = others[int(other_ends.searchsorted((seen + count / 2) * ratio))]
+            like = others[int(other_ends.searchsorted((seen + count / 2) * ratio))]
+        matches.setdefault(size, like)
+        seen += count
     return matches
