@@ -30,7 +30,7 @@ cdef class Adaptor(Allocator):
     cdef int64_t last_allocation_id
 
     # What a subclass implements, besides setting `event_size`.
-    cdef void write_event(self, void* event, const Chunk* chunk, bint is_free, int64_t time_ns) noexcept nogil
+    cdef void write_event(self, void* event, const Chunk* chunk, bint is_free) noexcept nogil
 
     cdef int lock_readable(self) except -1
     cdef bytes copy_events(self, Sizes* sizes, bint partial, bint hand_over)

@@ -15,23 +15,9 @@ from bfckit._core.lock cimport lock, unlock
 from bfckit._core.vector cimport clear_vector, reserve_items
 
 
-cdef extern from "<time.h>" nogil:
-    struct timespec:
-        long long tv_sec
-        long tv_nsec
-    enum: TIME_UTC
-    int timespec_get(timespec* now, int base)
-
-
 cdef enum:
     # Each level is a C call, so a chain without a limit could overflow the stack.
     MOST_NESTED = 256
-
-
-cdef inline int64_t now_ns() noexcept nogil:
-    cdef timespec now
-    timespec_get(&now, TIME_UTC)
-    return now.tv_sec * 1_000_000_000 + now.tv_nsec
 
 
 @cython.no_gc_clear
@@ -133,7 +119,7 @@ cdef class Adaptor(Allocator):
         unlock(&self.lock)
         return self.refuse_address(address) if slot == NIL else 0
 
-    cdef void write_event(self, void* event, const Chunk* chunk, bint is_free, int64_t time_ns) noexcept nogil:
+    cdef void write_event(self, void* event, const Chunk* chunk, bint is_free) noexcept nogil:
         pass
 
     cdef int lock_readable(self) except -1:
@@ -197,11 +183,10 @@ cdef inline uint64_t admit(Adaptor adaptor, uint64_t address, uint64_t num_bytes
     cdef Allocation allocation = Allocation(num_bytes, num_bytes, 0)
     if adaptor.tracks_sizes:
         adaptor.allocator.describe(address, &allocation)
-    cdef int64_t time_ns = now_ns()
 
     lock(&adaptor.lock)
     cdef bint closed = adaptor.closed
-    cdef bint entered = not closed and enter_allocation(adaptor, address, &allocation, owned, time_ns)
+    cdef bint entered = not closed and enter_allocation(adaptor, address, &allocation, owned)
     unlock(&adaptor.lock)
     if entered:
         return address
@@ -214,30 +199,29 @@ cdef inline uint64_t admit(Adaptor adaptor, uint64_t address, uint64_t num_bytes
 
 cdef inline int64_t dismiss(Adaptor adaptor, uint64_t address, bint owned) noexcept nogil:
     # The address leaves our table first: once freed, another thread may be given it.
-    cdef int64_t time_ns = now_ns()
     lock(&adaptor.lock)
-    cdef int64_t allocation_id = leave_allocation(adaptor, address, owned, time_ns)
+    cdef int64_t allocation_id = leave_allocation(adaptor, address, owned)
     unlock(&adaptor.lock)
     return allocation_id
 
 
-cdef inline void keep_event(Adaptor adaptor, const Chunk* chunk, bint is_free, int64_t time_ns) noexcept nogil:
+cdef inline void keep_event(Adaptor adaptor, const Chunk* chunk, bint is_free) noexcept nogil:
     cdef Vector* events = &adaptor.events
     if events.length == adaptor.max_events:
         adaptor.dropped_events += 1
         return
-    adaptor.write_event(<char*>events.items + events.length * adaptor.event_size, chunk, is_free, time_ns)
+    adaptor.write_event(<char*>events.items + events.length * adaptor.event_size, chunk, is_free)
     events.length += 1
 
 
 cdef inline bint enter_allocation(
-    Adaptor adaptor, uint64_t address, const Allocation* allocation, bint owned, int64_t time_ns
+    Adaptor adaptor, uint64_t address, const Allocation* allocation, bint owned
 ) noexcept nogil:
     cdef size_t room = min(<uint64_t>adaptor.events.length + adaptor.live.count + 2, adaptor.max_events)
     if not (reserve_slots(&adaptor.live, 1) and reserve_items(&adaptor.events, room, adaptor.event_size)):
         return False
     # Being given an address that we hold means that it was freed behind our back.
-    leave_allocation(adaptor, address, False, time_ns)
+    leave_allocation(adaptor, address, False)
 
     adaptor.last_allocation_id += 1
     cdef Slot slot = take_slot(&adaptor.live)
@@ -249,7 +233,7 @@ cdef inline bint enter_allocation(
     chunk.owned = owned
     enter_in_use(&adaptor.live, slot)
 
-    keep_event(adaptor, chunk, False, time_ns)
+    keep_event(adaptor, chunk, False)
     cdef Sizes* sizes = &adaptor.sizes
     sizes.total_bytes += chunk.size
     if adaptor.tracks_sizes:
@@ -258,7 +242,7 @@ cdef inline bint enter_allocation(
     return True
 
 
-cdef inline int64_t leave_allocation(Adaptor adaptor, uint64_t address, bint owned, int64_t time_ns) noexcept nogil:
+cdef inline int64_t leave_allocation(Adaptor adaptor, uint64_t address, bint owned) noexcept nogil:
     """Return the allocation's id; 0 if we hold none at `address`, and -1 if it is not as `owned` says."""
     cdef Slot* link = link_to(&adaptor.live, address)
     cdef Slot slot = link[0]
@@ -271,5 +255,5 @@ cdef inline int64_t leave_allocation(Adaptor adaptor, uint64_t address, bint own
     drop_slot(&adaptor.live, slot)
     if adaptor.tracks_sizes and not adaptor.handed_over:
         adaptor.sizes.live_bytes -= chunk.size
-        keep_event(adaptor, chunk, True, time_ns)
+        keep_event(adaptor, chunk, True)
     return chunk.allocation_id

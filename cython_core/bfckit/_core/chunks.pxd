@@ -10,7 +10,7 @@ cdef enum:
 
 # Values of `Chunk.size_class` for whatever is in no class.
 cdef enum:
-    UNFILED = 0xFFFD  # The newest hole.
+    UNFILED = 0xFFFD  # The newest hole, or one that is being split or merged.
     UNUSED = 0xFFFE
     IN_USE = 0xFFFF
 

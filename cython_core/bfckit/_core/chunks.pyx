@@ -4,6 +4,7 @@ from libc.stdlib cimport free, malloc
 from libc.string cimport memcpy, memset
 
 from bfckit._core.intrinsics cimport highest_bit
+from bfckit._core.system_calls cimport HUGE_PAGE, ask_for_huge_pages
 
 
 cdef enum:
@@ -31,14 +32,19 @@ cdef bint grow_store(ChunkStore* store) noexcept nogil:
     cdef size_t old_capacity = store.capacity
     cdef size_t capacity = max(2 * old_capacity, <size_t>FIRST_CAPACITY)
     cdef size_t bucket_count = capacity * BUCKETS_PER_SLOT
-    cdef char* block = <char*>malloc(CACHE_LINE + capacity * sizeof(Chunk) + bucket_count * sizeof(Slot))
+    cdef size_t size = capacity * sizeof(Chunk) + bucket_count * sizeof(Slot)
+    cdef size_t alignment = HUGE_PAGE if size >= HUGE_PAGE else CACHE_LINE
+    cdef char* block = <char*>malloc(alignment + size)
     if block == NULL:
         return False
 
-    cdef Chunk* chunks = <Chunk*>(block + distance_to_aligned(<size_t>block, CACHE_LINE))
+    cdef Chunk* chunks = <Chunk*>(block + distance_to_aligned(<size_t>block, alignment))
+    if alignment == HUGE_PAGE:
+        # A large store is read at random, and finding each page would cost as much as reading it.
+        ask_for_huge_pages(chunks, size)
     if old_capacity:
         memcpy(chunks, store.chunks, old_capacity * sizeof(Chunk))
-    memset(chunks + old_capacity, 0, (capacity - old_capacity) * sizeof(Chunk) + bucket_count * sizeof(Slot))
+    memset(chunks + old_capacity, 0, size - old_capacity * sizeof(Chunk))
     chunks[NIL].size_class = IN_USE
     free(store.block)
     store.block = block

@@ -3,8 +3,8 @@ from libc.stdint cimport uint32_t, uint64_t
 from bfckit._core.chunks cimport NIL, Chunk, Slot
 
 
-cdef void add_to_tree(Slot* link, Chunk* chunks, Slot slot) noexcept nogil
-cdef void remove_from_tree(Slot* link, Chunk* chunks, Slot slot) noexcept nogil
+cdef void add_to_tree(Slot* root, Chunk* chunks, Slot slot) noexcept nogil
+cdef void remove_from_tree(Slot* root, Chunk* chunks, Slot slot) noexcept nogil
 cdef void make_tree_of_list(Slot* root, Chunk* chunks) noexcept nogil
 
 

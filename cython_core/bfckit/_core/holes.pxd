@@ -94,6 +94,7 @@ cdef inline void remove_hole(HoleIndex* index, Chunk* chunks, Slot slot) noexcep
     cdef size_t length = index.lengths[size_class]
     cdef Slot before = chunks[slot].parent, after = chunks[slot].right
     cdef Slot* root = &index.roots[size_class]
+    chunks[slot].size_class = UNFILED
     if unlikely(length == IS_TREE):
         remove_from_tree(root, chunks, slot)
         if root[0] != NIL:

@@ -10,12 +10,11 @@ from bfckit._core.chunks cimport GRAIN, IN_USE, NIL, Chunk, Slot, clear_store, l
 from bfckit._core.fork_guard cimport guard_against_fork
 from bfckit._core.lock cimport lock, unlock
 from bfckit._core.pool cimport Region
-from bfckit._core.system_calls cimport ask_for_huge_pages, discard_pages, map_pages, unmap_pages
+from bfckit._core.system_calls cimport HUGE_PAGE, ask_for_huge_pages, discard_pages, map_pages, unmap_pages
 
 
 cdef enum:
     SMALLEST_PAGE = 4096
-    HUGE_PAGE = 2 << 20
     # A pool's first region keeps small pages, so a small program stays small.
     LEAST_FOR_HUGE_PAGES = 4 << 20
 

@@ -23,7 +23,16 @@ cdef extern from * nogil:
     #define bfc_lowest_bit(x) __builtin_ctzll(x)
     #define bfc_highest_bit(x) (63 ^ __builtin_clzll(x))
     #endif
+    #if defined(__GNUC__) && defined(__x86_64__)
+    #define BFC_HAS_CYCLE_COUNT 1
+    #define bfc_cycle_count() __builtin_ia32_rdtsc()
+    #else
+    #define BFC_HAS_CYCLE_COUNT 0
+    #define bfc_cycle_count() 0
+    #endif
     """
+    bint HAS_CYCLE_COUNT "BFC_HAS_CYCLE_COUNT"
+    uint64_t cycle_count "bfc_cycle_count"()
     long exchange_acquire "bfc_exchange_acquire"(long* word, long value)
     void store_release "bfc_store_release"(long* word, long value)
     long load_relaxed "bfc_load_relaxed"(long* word)

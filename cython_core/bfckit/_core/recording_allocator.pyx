@@ -6,6 +6,7 @@ from libc.stdint cimport int32_t, int64_t, uint64_t
 from bfckit._core.adaptor cimport Sizes
 from bfckit._core.annotation cimport Annotation, current_annotation
 from bfckit._core.chunks cimport Chunk
+from bfckit._core.clock cimport now_ns
 
 
 cdef struct Event:
@@ -39,8 +40,8 @@ cdef class RecordingAllocator(Adaptor):
         cdef Sizes sizes
         return self.copy_events(&sizes, partial, False)
 
-    cdef void write_event(self, void* event, const Chunk* chunk, bint is_free, int64_t time_ns) noexcept nogil:
+    cdef void write_event(self, void* event, const Chunk* chunk, bint is_free) noexcept nogil:
         cdef Annotation named = current_annotation()
         (<Event*>event)[0] = Event(
-            chunk.address, chunk.requested_size, chunk.size, time_ns, named.step_id, <int32_t>named.name_code, is_free
+            chunk.address, chunk.requested_size, chunk.size, now_ns(), named.step_id, <int32_t>named.name_code, is_free
         )

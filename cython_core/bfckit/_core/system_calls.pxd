@@ -39,6 +39,7 @@ cdef extern from * nogil:
     #define bfc_membarrier(command) (-1L)
     #endif
     """
+    enum: HUGE_PAGE "(2 << 20)"
     void* map_pages "bfc_map_pages"(size_t size)  # All zero, or NULL.
     void unmap_pages "bfc_unmap_pages"(void* start, size_t size)
     void ask_for_huge_pages "bfc_ask_for_huge_pages"(void* start, size_t size)

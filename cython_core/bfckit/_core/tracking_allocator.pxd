@@ -1,5 +1,6 @@
 from bfckit._core.adaptor cimport Adaptor
+from bfckit._core.clock cimport MicrosecondClock
 
 
 cdef class TrackingAllocator(Adaptor):
-    pass
+    cdef MicrosecondClock clock

@@ -5,12 +5,13 @@ from libc.stdint cimport int64_t, uint8_t
 
 from bfckit._core.adaptor cimport Sizes
 from bfckit._core.chunks cimport Chunk
+from bfckit._core.clock cimport now_micros
 from bfckit._core.lock cimport unlock
 from bfckit._core.wire_output cimport close_message, put_number
 
 
 cdef struct Record:
-    int64_t time_ns
+    int64_t alloc_micros
     int64_t alloc_bytes
 
 
@@ -42,8 +43,8 @@ cdef class TrackingAllocator(Adaptor):
         records = self.copy_events(&sizes, partial, hand_over)
         return (sizes.total_bytes, sizes.peak_bytes, sizes.live_bytes), encoded(records)
 
-    cdef void write_event(self, void* event, const Chunk* chunk, bint is_free, int64_t time_ns) noexcept nogil:
-        (<Record*>event)[0] = Record(time_ns, -<int64_t>chunk.size if is_free else <int64_t>chunk.size)
+    cdef void write_event(self, void* event, const Chunk* chunk, bint is_free) noexcept nogil:
+        (<Record*>event)[0] = Record(now_micros(&self.clock), -<int64_t>chunk.size if is_free else <int64_t>chunk.size)
 
 
 cdef bytes encoded(bytes packed):
@@ -53,6 +54,6 @@ cdef bytes encoded(bytes packed):
     cdef uint8_t* end
     cdef Record record
     for record in (<Record*><char*>packed)[:count]:
-        end = put_number(at + 2, RECORD_MICROS, record.time_ns // 1000)
+        end = put_number(at + 2, RECORD_MICROS, record.alloc_micros)
         at = close_message(at, USED_RECORD, put_number(end, RECORD_BYTES, record.alloc_bytes))
     return (<uint8_t*>message)[:at - <uint8_t*>message]
