@@ -88,6 +88,13 @@ def stress(session: nox.Session) -> None:
 
 
 @nox.session
+def fuzz(session: nox.Session) -> None:
+    """Fuzz each parser for ten minutes under the sanitizers. It needs clang, and Python 3.11 or later."""
+    session.install("atheris", *PROJECT["project"]["dependencies"], *PROJECT["build-system"]["requires"])
+    session.run("python", "-m", "conformance.fuzz", *session.posargs)
+
+
+@nox.session
 def extension(session: nox.Session) -> None:
     """Build the example of a Cython extension against the installed wheel, and test it."""
     install_bfckit(session, *PROJECT["build-system"]["requires"])
