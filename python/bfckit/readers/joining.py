@@ -18,19 +18,18 @@ class Dumps:
     """TensorFlow writes a dump at every try, so one failure leaves several files with the same heap."""
 
     def __init__(self) -> None:
-        self._distinct: dict[object, tuple[Heap, list[Place]]] = {}
+        self._distinct: dict[object, tuple[Heap, dict[Place, None]]] = {}
 
     def add(self, heap: "Heap", source: str | None) -> None:
         requested = None if heap.requested_size is None else heap.requested_size.tobytes()
-        _, places = self._distinct.setdefault((heap.allocator_name, _layout(heap), requested), (heap, []))
-        if Place(source) not in places:
-            places.append(Place(source))
+        _, places = self._distinct.setdefault((heap.allocator_name, _layout(heap), requested), (heap, {}))
+        places[Place(source)] = None
 
     def join(self, failures: list[Failure]) -> list[Failure]:
         """Return the failures with their dumps, and then a failure for each dump that belongs to none."""
         if not self._distinct:
             return failures
-        dumps = list(self._distinct.values())
+        dumps = [(heap, list(places)) for heap, places in self._distinct.values()]
         by_layout: dict[object, list[int]] = {}
         for index, (heap, _) in enumerate(dumps):
             by_layout.setdefault(_layout(heap), []).append(index)
