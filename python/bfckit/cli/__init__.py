@@ -2,12 +2,13 @@
 
 import argparse
 import os
-import sys
+import signal
 from collections.abc import Sequence
 
 from bfckit._core.errors import BfckitError
 from bfckit.cli import convert, diff, explain, fit, replay, run
-from bfckit.cli.output import complain
+from bfckit.cli.output import complain, drop_unwritten
+from bfckit.signals import handling
 
 COMMANDS = (explain, run, replay, fit, diff, convert)
 
@@ -43,18 +44,21 @@ def build_parser() -> argparse.ArgumentParser:
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status."""
     try:
-        options = build_parser().parse_args(arguments)
-        if options.run is not run.run:  # A job would inherit the setting.
-            # NumPy's import starts a thread for each core, for linear algebra that bfckit never does.
-            os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-        status: int = options.run(options)
+        status = _run(build_parser().parse_args(arguments))
     except KeyboardInterrupt:
         return INTERRUPTED
-    except BrokenPipeError:
-        # Python flushes standard output once more at exit, which must not fail again.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return CLOSED_PIPE
-    except (BfckitError, OSError) as error:
+    except (BfckitError, OSError, MemoryError) as error:
         complain(error)
-        return BAD_INPUT
+        status = CLOSED_PIPE if isinstance(error, BrokenPipeError) else BAD_INPUT
+    drop_unwritten()
     return status
+
+
+def _run(options: argparse.Namespace) -> int:
+    if options.run is run.run:  # Its job has the environment and the signals.
+        return run.run(options)
+    # NumPy's import starts a thread for each core, for linear algebra that bfckit never does.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Python's own handler would wait for a call into protobuf or NumPy, which can take many seconds.
+    with handling(signal.SIGINT, signal.SIG_DFL, instead_of=signal.default_int_handler):
+        return int(options.run(options))

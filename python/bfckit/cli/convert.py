@@ -1,7 +1,6 @@
 """`bfckit convert`."""
 
 import argparse
-import os
 from collections.abc import Callable
 
 
@@ -37,7 +36,6 @@ def add_parser(new_parser: Callable[..., argparse.ArgumentParser]) -> argparse.A
 
 
 def run(options: argparse.Namespace) -> int:
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # As in `explain`.
     from bfckit.commands.convert import convert
 
     convert(

@@ -4,7 +4,10 @@ import argparse
 import os
 import sys
 from collections.abc import Iterable, Iterator
+from contextlib import nullcontext, suppress
 from typing import TYPE_CHECKING, TextIO
+
+from bfckit._core.errors import BfckitError
 
 if TYPE_CHECKING:
     from bfckit.results.result import Result
@@ -17,13 +20,11 @@ def add_output_options(parser: argparse.ArgumentParser) -> None:
 
 def show(result: "Result", options: argparse.Namespace, text_stream: TextIO | None = None) -> None:
     """JSON always goes to standard output."""
+    from bfckit.reporters.files import standard_output
     from bfckit.reporters.terminal.style import Style
 
-    if options.json:
-        _write(result.report.to_json(), sys.stdout)
-    else:
-        stream = text_stream or sys.stdout
-        _write(result.render(Style.for_stream(stream)), stream)
+    with standard_output() if options.json or not text_stream else nullcontext(text_stream) as stream:
+        _write(result.report.to_json() if options.json else result.render(Style.for_stream(stream)), stream)
 
 
 def show_and_save(result: "Result", options: argparse.Namespace, inputs: Iterable[str]) -> None:
@@ -38,8 +39,9 @@ def save_page(result: "Result", options: argparse.Namespace, inputs: Iterable[st
     if options.html is not None:
         from bfckit.reporters.files import write_whole
 
+        page = result.to_html().encode()
         with write_whole(options.html, _with_contents(inputs)) as stream:
-            stream.write(result.to_html().encode())
+            stream.write(page)
 
 
 def _with_contents(inputs: Iterable[str]) -> Iterator[object]:
@@ -55,11 +57,23 @@ def _with_contents(inputs: Iterable[str]) -> Iterator[object]:
 def complain(error: Exception) -> None:
     from bfckit.reporters.terminal.style import printable
 
-    names_file = isinstance(error, OSError) and error.filename is not None
-    message = (
-        f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and names_file else str(error)
-    )
-    _write(f"bfckit: {printable(message)}", sys.stderr)
+    message = str(error)
+    if isinstance(error, OSError) and error.filename is not None:
+        message = f"{error.filename}: {error.strerror}"
+    elif isinstance(error, MemoryError) and not isinstance(error, BfckitError):
+        message = "this machine has too little memory for the input"
+    if sys.stderr:
+        with suppress(OSError):
+            _write(f"bfckit: {printable(message)}", sys.stderr)
+
+
+def drop_unwritten() -> None:
+    """Python flushes both streams once more at exit, and would report the same error again."""
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def _write(text: str, stream: TextIO) -> None:

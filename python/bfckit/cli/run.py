@@ -4,7 +4,6 @@ import argparse
 import signal
 import sys
 from collections.abc import Callable
-from contextlib import suppress
 
 from bfckit._core.errors import OptionError
 from bfckit.cli.output import add_output_options, complain, save_page, show
@@ -48,15 +47,16 @@ def run(options: argparse.Namespace) -> int:
     job = run_job(command, cpu_limit_bytes=limit, stdout=STDERR if options.json else STDOUT)
     # A job that succeeds, or that someone stops, needs no word from us. Nor may a report change its status.
     was_stopped = -job.status in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGPIPE)
-    with suppress(OSError):
+    try:
         if options.json:
             show(job.explanation, options)
         elif job.explanation.found_failure or (job.status and not was_stopped):
             print("\n" * (1 + job.ends_mid_line) + "--- bfckit ---", file=sys.stderr)
             show(job.explanation, options, sys.stderr)
+    except OSError as error:
+        complain(error)
     try:
         save_page(job.explanation, options, command)
     except (OptionError, OSError) as error:
-        with suppress(OSError):
-            complain(error)
+        complain(error)
     return end_like(job.status)

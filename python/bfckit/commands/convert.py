@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import PurePath
 from typing import Any, BinaryIO, Literal, TypeAlias
 
@@ -14,7 +15,7 @@ from bfckit.model.heap import Heap
 from bfckit.model.trace import Trace
 from bfckit.readers.folder import profile_at
 from bfckit.readers.source import Source
-from bfckit.reporters.files import write_whole
+from bfckit.reporters.files import standard_output, write_whole
 
 Format: TypeAlias = Literal["binary", "text", "json", "csv", "perfetto"]
 
@@ -26,6 +27,8 @@ _ENDINGS = {
     "perfetto": (".pftrace", ".perfetto-trace"),
 }
 _COMPRESSIONS = (".gz", ".xz", ".bz2", ".zst")
+_LONGEST_WRITE = 1 << 17
+"""What the slowest compressor takes in well under a second."""
 
 
 @outside_the_pool
@@ -53,7 +56,7 @@ def convert(
     compression = endings.pop()[1:] if endings and endings[-1] in _COMPRESSIONS else None
     form = _choose_format(to, endings[-1] if endings else None)
     is_export = form in ("csv", "perfetto")
-    if destination == "-" and form in ("binary", "perfetto") and sys.stdout.isatty():
+    if destination == "-" and form in ("binary", "perfetto") and sys.stdout and sys.stdout.isatty():
         raise OptionError(f"the {form} format is not for a terminal; name a file, or use a pipe")
 
     content: Any = [source] if isinstance(source, Trace) else source
@@ -65,10 +68,14 @@ def convert(
             raise OptionError("--allocator chooses among a profile's traces, for CSV or Perfetto")
         content = choose_traces(content, allocator_name)
 
-    blocks = _export(content, form) if is_export else _message_blocks(content, form)
+    blocks = iter(_export(content, form) if is_export else _message_blocks(content, form))
+    # Once there is a file to clean up, Ctrl-C waits for any call into C. The longest make the first block.
+    first = next(blocks, b"")
     with _output(destination, compression, source) as stream:
-        for block in blocks:
-            stream.write(block)
+        for rest in map(memoryview, chain([first], blocks)):
+            # Under PYTHONUNBUFFERED, a write that fills the disk takes a part and raises nothing.
+            while rest:
+                rest = rest[stream.write(rest[:_LONGEST_WRITE]) :]
 
 
 def _choose_format(to: str | None, ending: str | None) -> str:
@@ -111,9 +118,8 @@ def _output(destination: str | os.PathLike[str], compression: Any, source: objec
     from xopen import xopen
 
     if destination == "-":
-        sys.stdout.flush()
-        yield sys.stdout.buffer
-        sys.stdout.buffer.flush()
+        with standard_output() as output:
+            yield output.buffer
         return
     with write_whole(destination, [source], over_any_file=True) as stream:
         if compression is None:

@@ -1,14 +1,17 @@
-"""Writes a file whole or not at all."""
+"""Writes a file whole or not at all, and names the destination in any error."""
 
 import errno
 import os
+import signal
 import stat
+import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TextIO
 
 from bfckit._core.errors import OptionError
+from bfckit.signals import handling
 
 _STANDARD_INPUT = 0
 _PAGE_START = b"<!doctype html>"
@@ -29,7 +32,7 @@ def write_whole(
     name = os.fspath(path)
     if not name or path == "-" or "\0" in name:
         raise OptionError(f"{name!r} is not a name for a file to write")
-    try:
+    with naming_errors(name):
         existing = _status(name)
         if existing and not stat.S_ISREG(existing.st_mode):
             with open(name, "wb") as stream:
@@ -44,8 +47,22 @@ def write_whole(
             raise OSError(errno.EISDIR, os.strerror(errno.EISDIR))
         with _replacing(Path(os.path.realpath(name)), existing) as stream:
             yield stream
-    except BrokenPipeError:
-        raise
+
+
+@contextmanager
+def standard_output() -> Iterator[TextIO]:
+    with naming_errors("standard output"):
+        if sys.stdout is None:
+            raise OSError(errno.EBADF, "it is closed")
+        sys.stdout.flush()
+        yield sys.stdout
+        sys.stdout.flush()
+
+
+@contextmanager
+def naming_errors(name: str) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         reason = "its folder does not exist" if error.errno == errno.ENOENT else error.strerror or str(error)
         problem = type(error)(f"cannot write {name}: {reason[:1].lower()}{reason[1:]}")
@@ -82,7 +99,7 @@ def _check_replaceable(name: str, existing: os.stat_result, inputs: Iterable[obj
 def _replacing(target: Path, existing: os.stat_result | None) -> Iterator[BinaryIO]:
     draft = target.with_name(f".bfckit-{os.urandom(8).hex()}.part")
     mode = existing.st_mode & 0o777 if existing else 0o666
-    try:
+    with _removed_at_the_end(draft):
         with open(draft, "xb", opener=lambda file, flags: os.open(file, flags, mode)) as stream:
             yield stream
             stream.flush()
@@ -91,6 +108,23 @@ def _replacing(target: Path, existing: os.stat_result | None) -> Iterator[Binary
         if existing:
             draft.chmod(mode)  # the umask narrowed it
         os.replace(draft, target)
-    finally:
+
+
+@contextmanager
+def _removed_at_the_end(draft: Path) -> Iterator[None]:
+    """Also if the end is a signal that would kill the process on the spot."""
+
+    def remove() -> None:
         with suppress(OSError):
             draft.unlink()
+
+    def remove_and_die(number: int, _: object) -> None:
+        remove()
+        signal.signal(number, signal.SIG_DFL)
+        signal.raise_signal(number)
+
+    with ExitStack() as stack:
+        for number in (signal.SIGINT, signal.SIGTERM):
+            stack.enter_context(handling(number, remove_and_die, instead_of=signal.SIG_DFL))
+        stack.callback(remove)
+        yield

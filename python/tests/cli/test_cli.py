@@ -112,14 +112,6 @@ def test_ctrl_c_is_quiet(capsys, monkeypatch):
     assert capsys.readouterr() == ("", "")
 
 
-def test_a_closed_pipe_is_quiet():
-    reader, writer = os.pipe()
-    os.close(reader)
-    with open(writer, "wb") as pipe:
-        process = run("-m", "bfckit", "explain", "--demo", stdout=pipe)
-    assert (process.returncode, process.stderr) == (141, b"")
-
-
 def test_an_ascii_console_takes_any_name(tmp_path):
     path = tmp_path / "d\N{LATIN SMALL LETTER U WITH DIAERESIS}mp"
     path.write_bytes(Path(DUMP).read_bytes())

@@ -10,6 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from google.protobuf.json_format import MessageToJson
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -45,6 +46,13 @@ def test_a_dump_goes_in_every_direction(tmp_path, first, second):
     bfckit.convert(tmp_path / f"a.{first}", tmp_path / f"b.{second}")
     parse = getattr(bfckit.MemoryDump, PARSERS[second])
     assert parse((tmp_path / f"b.{second}").read_bytes()) == bfckit.MemoryDump.parse_from(DUMP.read_bytes())
+
+
+def test_json_in_blocks_is_what_protobuf_prints(tmp_path, monkeypatch):
+    monkeypatch.setattr("bfckit.reporters.exports.forms._PIECES_IN_A_BLOCK", 7)
+    bfckit.convert(DUMP, tmp_path / "a.json")
+    dump = bfckit.MemoryDump.parse_from(DUMP.read_bytes()).to_protobuf()
+    assert (tmp_path / "a.json").read_text() == MessageToJson(dump, preserving_proto_field_name=True) + "\n"
 
 
 def test_an_earlier_output_is_replaced(tmp_path):

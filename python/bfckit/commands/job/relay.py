@@ -82,7 +82,11 @@ class Relay:
                 block = block[os.write(self._destination, block) :]
             except BlockingIOError:
                 select.select([], [self._destination], [])
-            except OSError:
+            except OSError as error:
+                # The job meets a broken pipe whatever the cause, so any other is named here.
+                if not isinstance(error, BrokenPipeError):
+                    with suppress(OSError):
+                        os.write(2, f"bfckit: cannot write the job's output: {error.strerror}\n".encode())
                 return False
         return True
 
