@@ -72,7 +72,7 @@ def _heap_in_log(file: Input, incident: int | None) -> Heap:
     from bfckit.readers.evidence import read_log
     from bfckit.readers.messages import NAME_IT
 
-    failures = read_log(file.blocks(), None).failures
+    failures = read_log(file, None).failures
     if not failures:
         raise InputError(
             "has no memory failure, and does not start as a dump, a profile or a report does in text format "

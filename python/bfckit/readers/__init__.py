@@ -73,7 +73,7 @@ def _heap_in(file: Input) -> "Heap":
 def _heap_in_log(file: Input) -> "Heap":
     from bfckit.readers.evidence import read_log
 
-    failures = read_log(file.blocks(), None).failures
+    failures = read_log(file, None).failures
     for failure in failures:
         if failure.heap is not None:
             return failure.heap

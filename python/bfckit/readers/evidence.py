@@ -9,18 +9,25 @@ from typing import TypeAlias
 
 from bfckit._core.errors import InputError
 from bfckit.model.evidence import Evidence, Profile
+from bfckit.readers import limits
 from bfckit.readers.folder import is_folder, job_files
 from bfckit.readers.joining import Dumps, join_errors
 from bfckit.readers.kinds import Kind, identify, kind_of
 from bfckit.readers.logs.notebook import feed_notebook, is_notebook
 from bfckit.readers.logs.reader import LogParser, as_utf8
-from bfckit.readers.source import Input, Source, display_name, open_input
+from bfckit.readers.source import Input, Source, display_name, message_input, open_input
 
 Progress: TypeAlias = Callable[[int, int | None], None]
 
 _KINDS = (Kind.TEXT, Kind.DUMP, Kind.PROFILE, Kind.RUN_METADATA)
 # How a dump or profile starts in text format or JSON. Looking here spares a log the import of protobuf.
-_MESSAGE_START = re.compile(rb'\W{0,40}(?:allocator_?name|planes|step_?stats)"?\s*[:{]', re.IGNORECASE)
+_MESSAGE_START = re.compile(
+    rb"""(?:\s|(?:\#|//|```)[^\n]*\n)* (?:\{\s*")? (?:allocator_?name "?\s*:\s* ["']
+    | (?:bin_?summary|chunk|snap_?shot|planes|step_?stats) "?[\s:]* [\[\s]*\{ \s*["\w}]
+    | stats "?[\s:]* \{\s*"? (?:num_?allocs|(?:peak_?)?bytes_?in_?use|largest_?alloc|fragmentation_?metric)
+    | hostnames"\s*:\s*\[[^\]]*\],\s*"planes")""",
+    re.IGNORECASE | re.VERBOSE,
+)
 
 
 @dataclass(frozen=True)
@@ -71,7 +78,11 @@ class LogReader:
         return reading.finish()
 
 
-def read_log(blocks: Iterator[bytes], name: str | None) -> Evidence:
+def read_log(file: Input, name: str | None) -> Evidence:
+    return _read_text(file.blocks(limits.MOST_LOG_BYTES), name)
+
+
+def _read_text(blocks: Iterator[bytes], name: str | None) -> Evidence:
     parser, texts = LogParser(name), iter(as_utf8(blocks))
     head = next(texts, b"")
     if is_notebook(head):
@@ -135,7 +146,7 @@ class _Reading:
     def _read_one(self, source: Source | Text, is_chosen: bool) -> bool:
         """A file that was found in a folder, not chosen, may be anything and must stop nothing."""
         if isinstance(source, Text):
-            self.add_log(read_log(iter([source.text.encode("utf-8", "replace")]), None), None)
+            self.add_log(_read_text(iter([source.text.encode("utf-8", "replace")]), None), None)
             self._has_content = True
             return True
         name = display_name(source) if isinstance(source, str | os.PathLike) else None
@@ -158,14 +169,14 @@ class _Reading:
             progress = self._progress
             file.on_block = lambda position: progress(self._done_bytes + position, self._total_bytes)
         kind = kind_of(file, *_KINDS)
-        if kind is Kind.TEXT and _MESSAGE_START.match(file.head):
+        if kind is Kind.TEXT and _MESSAGE_START.match(b"".join(as_utf8([file.head[:4096]]))):
             from bfckit.readers.messages import message_in
 
-            if (message := message_in(file, None)) is not None:
-                with open_input(message) as binary:
-                    return self._take(binary, name)
+            if (message := message_in(file, None)) is None:
+                raise InputError("has a comment or a code fence before its message; take that away")
+            return self._take(message_input(message), name)
         if kind is Kind.TEXT:
-            self.add_log(read_log(file.blocks(), name), name)
+            self.add_log(read_log(file, name), name)
             return
         if kind is Kind.DUMP:
             from bfckit.readers.dump import heap_in

@@ -1,6 +1,7 @@
 """How much the readers take. Each limit is far above real use."""
 
 from bfckit._core.errors import InputError
+from bfckit.sizes import format_size
 
 MOST_BYTES = 2 << 30
 """Of a binary file once decompressed. Protobuf itself can write no more."""
@@ -22,3 +23,8 @@ MOST_FILES = 10_000
 def check(count: int, limit: int, what: str) -> None:
     if count > limit:
         raise InputError(f"has more than {limit:,} {what}, which is the limit")
+
+
+def check_size(size: int, limit: int, what: str = "larger") -> None:
+    if size > limit:
+        raise InputError(f"is {what} than {format_size(limit)}, which is the limit")

@@ -12,7 +12,6 @@ from bfckit.readers.kinds import Kind, identify, kind_of
 from bfckit.readers.logs.reader import as_utf8
 from bfckit.readers.printed_text import parse_printed
 from bfckit.readers.source import Input
-from bfckit.sizes import format_size
 
 _CLASSES: dict[str, Any] = {
     name: getattr(module, name)
@@ -65,7 +64,7 @@ def _message_in(file: Input, name: str | None) -> Any:
     name = name or (start and _BY_FIELD.get((start[1] or b"").decode())) or None
     if name is None:
         return None
-    cls, text = message_class(name), _whole_text(file.blocks())
+    cls, text = message_class(name), _whole_text(file.blocks(limits.MOST_BYTES))
     return cls.parse_json(text) if json_start else parse_printed(cls, text) or cls.parse_text(text)
 
 
@@ -94,6 +93,4 @@ def _whole_text(blocks: Iterable[bytes]) -> bytes:
     text = bytearray()
     for block in as_utf8(blocks):
         text += block
-        if len(text) > limits.MOST_BYTES:
-            raise InputError(f"is larger than {format_size(limits.MOST_BYTES)}, which is the limit")
     return bytes(text)

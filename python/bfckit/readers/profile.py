@@ -54,8 +54,7 @@ def traces_from_profile(data: NDArray[np.uint8]) -> list[Trace]:
         raise InputError("has no memory events but failed requests")
     if allocators is None:
         return [_trace(events, rows, texts, None)]
-    if len(allocators.names) > limits.MOST_ALLOCATORS:
-        raise InputError(f"has more than {limits.MOST_ALLOCATORS:,} allocators, which is the limit")
+    limits.check(len(allocators.names), limits.MOST_ALLOCATORS, "allocators")
     groups = [
         (name, rows[allocators.codes == code]) for code, name in enumerate((None, *allocators.names), -1)
     ]

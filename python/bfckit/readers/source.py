@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, BinaryIO, Protocol, TypeAlias, runtime_checkab
 from bfckit._core.errors import InputError
 from bfckit.readers import limits
 from bfckit.readers.kinds import Kind
-from bfckit.sizes import format_size
 
 if TYPE_CHECKING:
     import numpy as np
@@ -57,12 +56,17 @@ class Input:
         """Is told how far the reading is: in stored bytes, or in those that came if they are from a pipe."""
         self.head = self._read_block(_HEAD_BYTES)
 
-    def blocks(self) -> Iterator[bytes]:
-        """Yield all the bytes, once."""
+    def blocks(self, most_bytes: int) -> Iterator[bytes]:
+        """Give all the bytes, once. A file that is too large as it is stored is refused unread."""
+        limits.check_size(self.stored_bytes, most_bytes)
+        return self._blocks(most_bytes)
+
+    def _blocks(self, most_bytes: int) -> Iterator[bytes]:
         block, length = self.head, 0
         while block:
-            yield block
             length += len(block)
+            limits.check_size(length, most_bytes)
+            yield block
             if self.on_block:
                 self.on_block(self._stored.tell() if self.stored_bytes else length)
             block = self._read_block(_BLOCK_BYTES)
@@ -70,14 +74,10 @@ class Input:
     def read_all(self) -> "NDArray[np.uint8]":
         import numpy as np
 
-        too_large = InputError(f"is larger than {format_size(limits.MOST_BYTES)}, which is the limit")
-        if self.stored_bytes > limits.MOST_BYTES:
-            raise too_large
+        blocks = self.blocks(limits.MOST_BYTES)
         data, length = np.empty(self.stored_bytes, np.uint8), 0
-        for block in self.blocks():
+        for block in blocks:
             end = length + len(block)
-            if end > limits.MOST_BYTES:
-                raise too_large
             if end > len(data):
                 data.resize(end + end // 8, refcheck=False)
             data[length:end] = np.frombuffer(block, np.uint8)
@@ -123,13 +123,17 @@ def display_name(source: Source) -> str:
     raise TypeError(f"expected a path, bytes or a message, not {type(source).__name__}")
 
 
+def message_input(message: Message | ProtobufMessage) -> Input:
+    data = message.to_bytes() if isinstance(message, Message) else message.SerializeToString()
+    stream = io.BytesIO(data)
+    return Input(stream, stream, len(data), _KIND_OF_MESSAGE.get(type(message).__name__, Kind.OTHER))
+
+
 def _open(source: _BuiltSource, stack: ExitStack) -> Input:
     from xopen import xopen
 
     if isinstance(source, Message | ProtobufMessage):
-        data = source.to_bytes() if isinstance(source, Message) else source.SerializeToString()
-        message = io.BytesIO(data)
-        return Input(message, message, len(data), _KIND_OF_MESSAGE.get(type(source).__name__, Kind.OTHER))
+        return message_input(source)
     stream: BinaryIO
     if isinstance(source, bytes | bytearray | memoryview):
         stream, stored_bytes = io.BytesIO(source), memoryview(source).nbytes

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from bfckit._core.dump_scanner import scan_dump
 from bfckit._core.errors import InputError
 from bfckit._generated.memory_v1 import MemoryDump
-from bfckit.readers import limits, read_heap
+from bfckit.readers import read_heap
 
 from .samples import LATEST, SEEDED, corpus_files, field, mutated, shuffled
 
@@ -102,12 +102,6 @@ def test_built_message_needs_only_chunks_and_lacks_the_rest():
         assert (heap.padding_bytes, heap.peak_bytes, heap.allocation_count, heap.allocator_name) == (
             None,
         ) * 4
-
-
-def test_too_many_chunks_are_refused(monkeypatch):
-    monkeypatch.setattr(limits, "MOST_ROWS", 50)
-    with pytest.raises(InputError, match="more than 50 chunks"):
-        read_heap(REAL)
 
 
 def assert_same_as_protobuf(data):

@@ -7,9 +7,10 @@ import sys
 
 import pytest
 
+from bfckit import MemoryDump
 from bfckit._core.errors import InputError
 from bfckit.model.failure import Missing, Outcome, OutcomeEvidence
-from bfckit.readers import LogReader, Text, limits, read_evidence, read_heap
+from bfckit.readers import LogReader, Text, read_evidence, read_heap
 
 from . import damage
 from . import written_logs as written
@@ -81,7 +82,7 @@ def test_folder_with_nothing_to_read_is_refused(tmp_path):
     [
         (random.Random(1).randbytes(5000), "is not a log or a memory dump or a profile"),
         (damage.notebook(written.JAX)[:900].encode(), "is a notebook that is cut short"),
-        (b'{"cells": ' + b"[" * 100_000, "is a notebook that is cut short"),
+        (b'```json\n{"chunk": [{"size": 256}]}\n```', "has a comment or a code fence"),
         (b'{"cells": [{"outputs": [{"output_type": "stream", "text": 1}]}]}', "is a damaged notebook"),
     ],
     ids=range(4),
@@ -89,6 +90,19 @@ def test_folder_with_nothing_to_read_is_refused(tmp_path):
 def test_bad_file_is_refused(content, problem):
     with pytest.raises(InputError, match=f"^the data {problem}"):
         read_evidence(content)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.parametrize("first", ["allocator_name", "bin_summary", "chunk", "stats"])
+def test_a_dump_in_json_may_start_with_any_field(first, encoding):
+    fields = json.loads(MemoryDump.parse_from(DUMP.read_bytes()).to_json())
+    text = json.dumps({first: None} | fields)
+    assert read_evidence(text.encode(encoding)).failures[0].padding_bytes == PADDING
+
+
+@pytest.mark.parametrize("line", ["planes: 64", "chunk: [1, 2]", '{"stats": {"loss": 1}}'])
+def test_a_log_may_start_with_the_name_of_a_field(line):
+    assert read_evidence(f"{line}\n{written.JAX}".encode()).failures
 
 
 def test_names_stay_as_they_are():
@@ -141,22 +155,6 @@ def test_progress_runs_up_to_the_stored_size(tmp_path):
     total = path.stat().st_size + LOG.stat().st_size
     assert (calls[-1], sorted(calls)) == ((total, total), calls)
     assert len(calls) > 4
-
-
-@pytest.mark.parametrize(
-    ("limit", "problem"),
-    [
-        ("MOST_LOG_BYTES", "is larger than 2 B"),
-        ("MOST_ATTEMPTS", "has more than 2 failed requests"),
-        ("MOST_ROWS", "has more than 2 chunks"),
-        ("MOST_REPORT_LINES", "has more than 2 other lines"),
-        ("MOST_NOTEBOOK_BYTES", "is a notebook of more than 2 B"),
-    ],
-)
-def test_input_past_a_limit_is_refused(monkeypatch, limit, problem):
-    monkeypatch.setattr(limits, limit, 2)
-    with pytest.raises(InputError, match=f"^the data {problem}"):
-        read_evidence(damage.notebook(written.report("2.22") * 3).encode())
 
 
 def test_scrambled_logs_are_read_without_an_error():

@@ -8,7 +8,6 @@ from typing import Any
 from bfckit._core.errors import InputError
 from bfckit.readers import limits
 from bfckit.readers.logs.reader import LogParser
-from bfckit.sizes import format_size
 
 _START = re.compile(
     rb'\s*\{\s*"(cells"\s*:\s*\[|nbformat(_minor)?"|metadata"\s*:.*"(cells|nbformat)")', re.DOTALL
@@ -23,10 +22,7 @@ def feed_notebook(blocks: Iterable[bytes], parser: LogParser) -> None:
     data = bytearray()
     for block in blocks:
         data += block
-        if len(data) > limits.MOST_NOTEBOOK_BYTES:
-            raise InputError(
-                f"is a notebook of more than {format_size(limits.MOST_NOTEBOOK_BYTES)}, the limit"
-            )
+        limits.check_size(len(data), limits.MOST_NOTEBOOK_BYTES, "a notebook of more")
     try:
         notebook = json.loads(data.decode("utf-8", "replace"), strict=False)
         cells = [cell for sheet in notebook.get("worksheets", [notebook]) for cell in sheet["cells"]]

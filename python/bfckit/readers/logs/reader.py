@@ -3,13 +3,10 @@
 import codecs
 from collections.abc import Iterable
 
-from bfckit._core.errors import InputError
 from bfckit._core.log_scanner import LogScanner
 from bfckit.model.evidence import Evidence
-from bfckit.readers import limits
 from bfckit.readers.logs.grammar import GRAMMAR
 from bfckit.readers.logs.interpreter import Interpreter
-from bfckit.sizes import format_size
 
 _BLOCK_BYTES = 1 << 18
 _LONGEST_HELD_LINE = 1 << 16
@@ -24,8 +21,6 @@ class LogParser:
         self._half_lines: dict[object, bytearray] = {}
 
     def feed(self, data: bytes) -> None:
-        if self._scanner.length + len(data) > limits.MOST_LOG_BYTES:
-            raise InputError(f"is larger than {format_size(limits.MOST_LOG_BYTES)}, which is the limit")
         for start in range(0, len(data), _BLOCK_BYTES):
             self._interpreter.take(self._scanner.scan(data[start : start + _BLOCK_BYTES]))
 
