@@ -23,7 +23,11 @@ DIRECTIVES = {
 
 # Built against NumPy 2 for the API of 1.25 and 1.26, the module loads on both.
 NUMPY_API = [(name, "NPY_1_25_API_VERSION") for name in ("NPY_TARGET_VERSION", "NPY_NO_DEPRECATED_API")]
-OPTIONS = {"numpy_handler": {"include_dirs": [numpy.get_include()], "define_macros": NUMPY_API}}
+OPTIONS = {
+    "numpy_handler": {"include_dirs": [numpy.get_include()], "define_macros": NUMPY_API},
+    # Between two requests NumPy's code fills the instruction cache, so the shortest code is the fastest.
+    "bfc_allocator": {"extra_compile_args": ["-Os"]},
+}
 
 extensions = [
     Extension(f"bfckit._core.{source.stem}", [source.as_posix()], **OPTIONS.get(source.stem, {}))

@@ -4,7 +4,7 @@ cimport cython
 from libc.stdint cimport uint64_t
 
 from bfckit._core.allocator cimport Allocation
-from bfckit._core.arguments cimport check_request
+from bfckit._core.arguments cimport max_size
 from bfckit._core.attributes cimport Attributes
 from bfckit._core.chunks cimport GRAIN, IN_USE, NIL, Chunk, Slot, link_to, round_to_grain
 from bfckit._core.holes cimport add_hole, best_hole, remove_hole
@@ -15,7 +15,7 @@ from bfckit._core.pool cimport Pool, hand_out, merge_with_neighbours, trim
 from bfckit._core.serving cimport free_with_options, serve
 
 
-# With two callers each, GCC would stop inlining the moves of the pool.
+# The compiler would not inline the moves of the pool, which have two callers each.
 cdef extern from *:
     """
     #ifdef __GNUC__
@@ -88,6 +88,10 @@ cdef class BFCAllocator(PoolOwner):
         return self.refuse_free(address) if slot == NIL else 0
 
 
+cdef inline bint is_plain_request(uint64_t alignment, uint64_t num_bytes) noexcept nogil:
+    return (alignment - 1) & (alignment | -<uint64_t>GRAIN) == 0 and num_bytes - 1 < max_size()
+
+
 cdef inline uint64_t take(
     PoolOwner owner, uint64_t alignment, uint64_t num_bytes, const Attributes* attributes, uint64_t* dirty_bytes
 ) except 1 nogil:
@@ -95,8 +99,7 @@ cdef inline uint64_t take(
     cdef Pool* pool = &owner.pool
     cdef uint64_t address, rounded = round_to_grain(num_bytes)
     cdef Slot slot
-    check_request(alignment, num_bytes)
-    if unlikely((alignment > GRAIN) | (num_bytes == 0) or (attributes != NULL and attributes.upper_end)):
+    if unlikely(not is_plain_request(alignment, num_bytes) or (attributes != NULL and attributes.upper_end)):
         return serve(owner, alignment, num_bytes, attributes, dirty_bytes)
 
     lock(&owner.lock)

@@ -85,7 +85,8 @@ cdef inline void drop_slot(ChunkStore* store, Slot slot) noexcept nogil:
 
 
 cdef inline Slot* bucket_of(const ChunkStore* store, uint64_t address) noexcept nogil:
-    return &store.buckets[((address >> 4) * 0x9E3779B97F4A7C15ULL) >> store.hash_shift]
+    # One grain is a step of the golden ratio, which spreads neighbours most evenly.
+    return &store.buckets[(address * (0x9E3779B97F4A7C15ULL >> GRAIN_BITS)) >> store.hash_shift]
 
 
 cdef inline void enter_in_use(ChunkStore* store, Slot slot) noexcept nogil:

@@ -20,8 +20,8 @@ cdef extern from * nogil:
     #define bfc_load_relaxed(word) __atomic_load_n(word, __ATOMIC_RELAXED)
     #define bfc_load_acquire(word) __atomic_load_n(word, __ATOMIC_ACQUIRE)
     #define bfc_keep_order() __atomic_signal_fence(__ATOMIC_SEQ_CST)
-    #define bfc_lowest_bit(x) __builtin_ctzll(x)
-    #define bfc_highest_bit(x) (63 ^ __builtin_clzll(x))
+    #define bfc_lowest_bit(x) (unsigned)__builtin_ctzll(x)
+    #define bfc_highest_bit(x) (63U ^ __builtin_clzll(x))
     #endif
     #if defined(__GNUC__) && defined(__x86_64__)
     #define BFC_HAS_CYCLE_COUNT 1

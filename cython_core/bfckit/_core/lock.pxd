@@ -1,20 +1,16 @@
-from bfckit._core.intrinsics cimport exchange_acquire, keep_order, load_acquire, load_relaxed, store_release, unlikely
+from bfckit._core.intrinsics cimport keep_order, load_acquire, load_relaxed, store_release, unlikely
 from bfckit._core.system_calls cimport thread_mark
 
 
 # Guards short stretches of plain C. Its holder never runs Python code or waits for anything. All zero is unlocked.
 cdef struct SpinLock:
-    long bias  # The mark of the only thread that has ever taken it; or 0 before the first, or SHARED.
+    long bias  # The mark of the only thread that has ever taken it; or 0 before the first, or -1 once shared.
     long taken_by_bias
     long taken
     long* held  # Which of the two the holder has set.
 
-cdef enum:
-    SHARED = -1
 
-
-cdef void wait_for(long* taken) noexcept nogil
-cdef void change_bias(SpinLock* spin_lock) noexcept nogil
+cdef void lock_without_bias(SpinLock* spin_lock) noexcept nogil
 
 
 cdef inline void lock(SpinLock* spin_lock) noexcept nogil:
@@ -26,11 +22,7 @@ cdef inline void lock(SpinLock* spin_lock) noexcept nogil:
             spin_lock.held = &spin_lock.taken_by_bias
             return
         store_release(&spin_lock.taken_by_bias, 0)
-    if unlikely(exchange_acquire(&spin_lock.taken, 1)):
-        wait_for(&spin_lock.taken)
-    if unlikely(spin_lock.bias != SHARED):
-        change_bias(spin_lock)
-    spin_lock.held = &spin_lock.taken
+    lock_without_bias(spin_lock)
 
 
 cdef inline void unlock(SpinLock* spin_lock) noexcept nogil:

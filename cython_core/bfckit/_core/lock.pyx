@@ -5,10 +5,12 @@ ends the bias for good, and then looks at the flag. Each must see the other's st
 a fence in every thread, and the biased thread needs none. From then on all threads use an atomic exchange.
 """
 
+from bfckit._core.intrinsics cimport exchange_acquire
 from bfckit._core.system_calls cimport membarrier, nap
 
 
 cdef enum:
+    SHARED = -1
     FIRST_SPINS = 256
     MOST_SPINS = 16384
     NAP_MICROSECONDS = 20
@@ -20,6 +22,14 @@ cdef enum:
 
 cdef long offered_commands = membarrier(QUERY)
 cdef bint can_fence = offered_commands > 0 and offered_commands & FENCE
+
+
+cdef void lock_without_bias(SpinLock* spin_lock) noexcept nogil:
+    if unlikely(exchange_acquire(&spin_lock.taken, 1)):
+        wait_for(&spin_lock.taken)
+    if unlikely(spin_lock.bias != SHARED):
+        change_bias(spin_lock)
+    spin_lock.held = &spin_lock.taken
 
 
 cdef void wait_for(long* taken) noexcept nogil:

@@ -30,7 +30,9 @@ cdef struct Pool:
     uint64_t peak_pool_bytes
     uint64_t regions_added
     uint64_t owned_count
-    int64_t last_accounted_id
+    int64_t accounted_ids
+    uint64_t dirty_start  # A range with no zero bytes to keep count of; see `ownership`.
+    uint64_t dirty_end
     Vector regions  # Of Region, in address order.
     HoleIndex holes
 

@@ -4,7 +4,7 @@ from libc.string cimport memmove
 
 from bfckit._core.chunks cimport NIL, Chunk, drop_slot, is_hole, reserve_slots, take_slot
 from bfckit._core.holes cimport add_hole, remove_hole
-from bfckit._core.ownership cimport account_for_raw_requests
+from bfckit._core.ownership cimport prepare_for_region
 from bfckit._core.pool cimport merge_with_neighbours, regions_of
 from bfckit._core.sub_allocator cimport Pages, whole_pages
 from bfckit._core.vector cimport reserve_items
@@ -52,7 +52,7 @@ cdef void add_region(Pool* pool, Region region, bint may_join, size_t side) noex
     cdef Region* regions = regions_of(pool)
     cdef size_t place = regions_below(pool, region.address)
     cdef Slot last, slot = take_slot(&pool.store)
-    account_for_raw_requests(pool, pool.last_allocation_id)
+    prepare_for_region(pool)
     chunks[slot].address = region.address
     chunks[slot].size = region.size
     chunks[slot].freed_at = 0

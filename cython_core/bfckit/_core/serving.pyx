@@ -9,7 +9,7 @@ from time import monotonic, sleep
 
 from bfckit._core.errors import InvalidRequestError
 
-from bfckit._core.arguments cimport refuse_bookkeeping
+from bfckit._core.arguments cimport check_request, refuse_bookkeeping
 from bfckit._core.attributes cimport read_freed_by
 from bfckit._core.chunks cimport GAP, GRAIN, LOWER, NIL, UPPER, reserve_slots, round_to_grain
 from bfckit._core.growth cimport obtain_region, refuse_region, region_fault
@@ -33,6 +33,7 @@ cdef uint64_t serve(
     cdef Request request = Request(
         num_bytes, round_to_grain(num_bytes), max(alignment, <uint64_t>GRAIN), 0, LOWER, dirty_bytes
     )
+    check_request(alignment, num_bytes)
     if owner.closed:
         return owner.refuse_closed()
     if attributes != NULL and attributes.upper_end:
