@@ -11,6 +11,8 @@ from conformance import ROOT
 _SOURCES = ("setup.py", "pyproject.toml", "README.md")
 _PACKAGES = ("python/bfckit", "cython_core")
 _FLAGS = "-fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all"
+# Where a call has no arguments, Cython's wrapper adds 0 to a null pointer.
+_IGNORED = "[pointer-overflow]\nfun:__pyx_pw_*\n"
 
 
 def build(folder: Path) -> Path:
@@ -21,10 +23,11 @@ def build(folder: Path) -> Path:
         shutil.copytree(ROOT / name, source / name, ignore=litter, dirs_exist_ok=True)
     for name in _SOURCES:
         shutil.copy2(ROOT / name, source)
+    (source / "ignored").write_text(_IGNORED)
     compiler = {
         "CC": "clang",
         "LDSHARED": "clang -shared",
-        "CFLAGS": f"-O1 -gline-tables-only -fno-omit-frame-pointer {_FLAGS}",
+        "CFLAGS": f"-O1 -gline-tables-only -fno-omit-frame-pointer {_FLAGS} -fsanitize-ignorelist=ignored",
     }
     command = [sys.executable, "setup.py", "--quiet", "build", "--build-lib", str(library)]
     subprocess.run(command, cwd=source, env=os.environ | compiler, check=True)
@@ -34,9 +37,11 @@ def build(folder: Path) -> Path:
 def sanitized_environment(library: Path) -> dict[str, str]:
     import atheris
 
+    # libFuzzer looks for a custom mutator as it is loaded, and silently does without one that comes later.
+    (mutator,) = Path(atheris.__file__).parent.glob("custom_mutator.*.so")
     return os.environ | {
         "PYTHONPATH": os.pathsep.join([str(library), str(ROOT)]),
-        "LD_PRELOAD": str(Path(atheris.path(), "asan_with_fuzzer.so")),
+        "LD_PRELOAD": f"{Path(atheris.path(), 'asan_with_fuzzer.so')} {mutator}",
         # Python keeps memory until exit on purpose, and its own pools would hide a read past an object.
         "ASAN_OPTIONS": "detect_leaks=0:allocator_may_return_null=1",
         "PYTHONMALLOC": "malloc",

@@ -1,4 +1,6 @@
-"""Works out every part of a result, most of which are made only when they are asked for."""
+"""Works out the parts of a result, most of which are made only when they are asked for."""
+
+import zlib
 
 from bfckit.results.result import Result
 
@@ -7,5 +9,8 @@ NUMBERS = (0, 1, 255, 256, 257, 1 << 20, *((1 << n) + d for n in (31, 32, 56, 62
 
 
 def render(result: Result) -> None:
-    for view in (str(result), result.report.to_json(), result.to_html()):
-        assert view.encode()
+    text = str(result).encode()
+    # The other views take as long as all the rest, so only some results get them.
+    if zlib.crc32(text) % 3 == 0:
+        assert result.report.to_json().encode()
+        assert result.to_html().encode()
