@@ -24,7 +24,8 @@ _NO_EVENTS = (
     "and for a job on the CPU also set TF_CPU_ALLOCATOR_USE_BFC=true"
 )
 _NO_TEXT = ("", "(null)")
-_BYTE_COUNTS = ("requested_bytes", "allocation_bytes", "bytes_allocated", "peak_bytes_in_use")
+_SIZES = ("requested_bytes", "allocation_bytes")
+_BYTE_COUNTS = (*_SIZES, "bytes_allocated", "peak_bytes_in_use")
 _LIMIT_PARTS = ("bytes_reserved", "bytes_allocated", "bytes_available")
 
 
@@ -77,6 +78,9 @@ def _check_events(events: Columns) -> None:
     for stat in _BYTE_COUNTS:
         if events[stat].view(np.uint64).max(where=events["addr"] != 0, initial=0) > MAX_SIZE:
             raise InputError(f"is damaged: a memory event has an impossible value for {stat}")
+    room = ~events["addr"].view(np.uint64)
+    if any((room <= events[stat].view(np.uint64)).any(where=events["addr"] != 0) for stat in _SIZES):
+        raise InputError("is damaged: a memory event's chunk ends past the highest address")
 
 
 def _add_times(events: Columns, lines: list[tuple[int, int]]) -> None:

@@ -131,6 +131,7 @@ def test_each_allocator_has_its_own_trace():
         (profile([event(1, None, 256, 256)]), "no address"),
         (profile([event(1, 0x100, 256, 256, requested_bytes="many")]), "no size"),
         (profile([event(1, 0x100, 256, -256)]), "impossible value for bytes_allocated"),
+        (profile([event(1, 2**64 - 256, 512, 512)]), "ends past the highest address"),
         (profile(*[[event(1, 0x100, 256, 256)]] * 2, start_ns=[0, 2**62]), "100 days apart"),
     ],
 )
