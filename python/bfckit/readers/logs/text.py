@@ -50,8 +50,8 @@ def marks_a_cut(message: Message) -> bool:
 
 def line_around(message: Message) -> tuple[str, str]:
     """Return what the line has before the message and after it. Its template must end with `%<%>`."""
-    before, after = message.values[-2:]
-    return lines_of(before)[-1], lines_of(after)[0]
+    before, after = (_COLOUR.sub("", text).replace("\r", "\n") for text in message.values[-2:])
+    return before.rpartition("\n")[2], after.partition("\n")[0]
 
 
 def quote(message: Message) -> Quote:
