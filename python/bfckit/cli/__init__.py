@@ -3,7 +3,7 @@
 import argparse
 import os
 import signal
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from bfckit._core.errors import BfckitError
 from bfckit.cli import convert, diff, explain, fit, replay, run
@@ -55,10 +55,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _run(options: argparse.Namespace) -> int:
-    if options.run is run.run:  # Its job has the environment and the signals.
-        return run.run(options)
+    command: Callable[[argparse.Namespace], int] = options.run
+    if command is run.run:  # Its job has the environment and the signals.
+        return command(options)
     # NumPy's import starts a thread for each core, for linear algebra that bfckit never does.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Python's own handler would wait for a call into protobuf or NumPy, which can take many seconds.
     with handling(signal.SIGINT, signal.SIG_DFL, instead_of=signal.default_int_handler):
-        return int(options.run(options))
+        return command(options)

@@ -72,7 +72,8 @@ def convert(
     # Once there is a file to clean up, Ctrl-C waits for any call into C. The longest make the first block.
     first = next(blocks, b"")
     with _output(destination, compression, source) as stream:
-        for rest in map(memoryview, chain([first], blocks)):
+        for block in chain([first], blocks):
+            rest = memoryview(block)
             # Under PYTHONUNBUFFERED, a write that fills the disk takes a part and raises nothing.
             while rest:
                 rest = rest[stream.write(rest[:_LONGEST_WRITE]) :]
