@@ -64,6 +64,15 @@ def test_zeros_are_zero_whatever_came_before(options):
     allocator.check_invariants()
 
 
+def test_zeros_are_zero_in_a_region_that_lies_where_a_released_one_did():
+    allocator = bfckit.BFCAllocator("64MiB", allow_growth=False)
+    with bfckit.numpy_allocator(allocator):
+        for count in range(2, 6):
+            np.empty(KIB, np.uint8).fill(1)
+            assert not np.zeros(count * KIB, np.uint8).any()
+            allocator.release_free_regions()
+
+
 def test_large_zeros_on_used_pages_spare_their_neighbours():
     size = 40 * MIB + 1024
     with bfckit.numpy_allocator(bfckit.BFCAllocator("256MiB", allow_growth=False)):

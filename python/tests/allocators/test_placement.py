@@ -1,3 +1,5 @@
+import random
+
 import pytest
 
 import bfckit
@@ -97,3 +99,17 @@ def test_freed_ends_return_to_the_central_gap(simulated):
     free(allocator, *take(allocator, MIB // 2, MIB // 2))
     assert [(chunk.size, chunk.bin) for chunk in allocator.record_memory_map().chunk] == [(MIB, -1)]
     assert allocator.allocate_raw(64, MIB, UPPER) == BASE
+
+
+@pytest.mark.parametrize("count", [40, 60, 300, 2000])
+@pytest.mark.parametrize("sizes", [[KIB], [MIB, MIB + 256, MIB + 512]], ids=["one size", "one class"])
+def test_many_like_holes_are_used_by_size_and_then_address(simulated, count, sizes):
+    """The counts are on both sides of where a class changes from a list to a tree."""
+    allocator, chance = simulated(4 * GIB, allow_growth=False), random.Random(count)
+    holes = [(size, take(allocator, size, 256)[0]) for size in chance.choices(sizes, k=count)]
+    for _ in range(2):
+        chance.shuffle(holes)
+        free(allocator, *(address for _, address in holes))
+        allocator.check_invariants()
+        assert [(size, *take(allocator, size)) for size, _ in sorted(holes)] == sorted(holes)
+        allocator.check_invariants()

@@ -115,3 +115,14 @@ def test_each_thread_gets_the_error_of_its_own_request():
         return requests
 
     assert in_threads(work) == [{(2 + thread) * MIB} for thread in range(THREADS)]
+
+
+def test_a_second_thread_may_arrive_while_the_first_is_inside():
+    """The lock changes its kind at that moment, once for each allocator."""
+    trace = bfckit.Trace.from_arrays(np.tile([0, 1, 0, 1], 10_000), np.tile([256, KIB, 0, 0], 10_000))
+    with ThreadPoolExecutor(2) as threads:
+        for _ in range(int(100 * SECONDS)):
+            pool = bfckit.BFCAllocator(MIB)
+            assert all(result.fits for result in threads.map(bfckit.replay, [trace] * 2, [pool] * 2))
+            pool.check_invariants()
+            assert pool.get_stats()[:2] == (40_000, 0)

@@ -143,3 +143,13 @@ def test_the_bytes_in_use_come_through_a_closed_tracker(simulated):
     assert outer.to_memory_used().allocator_bytes_in_use == 256
     allocator.close()
     assert outer.to_memory_used().total_bytes == 256
+
+
+def test_records_have_the_time_of_day(simulated):
+    tracker, bounds = bfckit.TrackingAllocator(simulated()), []
+    for _ in range(5000):
+        before = time.time_ns()
+        tracker.allocate_raw(64, 1)
+        bounds.append((before, time.time_ns()))
+    for record, (before, after) in zip(tracker.get_current_records(), bounds, strict=True):
+        assert before // 1000 <= record.alloc_micros <= after // 1000

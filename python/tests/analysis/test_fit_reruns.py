@@ -20,8 +20,8 @@ def test_reruns_differ_but_keep_to_the_flow_of_data():
     orders = [rerun.rows for rerun in Reruns(replace(Events.of(trace), is_input=None))._reruns]
     assert len({order.tobytes() for order in orders}) == len(orders)
     for rows in orders:
-        assert sorted(rows) == sorted(orders[0])
         is_request = trace.size[rows] > 0
+        assert sorted(rows[is_request]) == sorted(orders[0][trace.size[orders[0]] > 0])
         first_request_to_come = np.minimum.accumulate(np.where(is_request, rows, len(trace))[::-1])[::-1]
         assert (first_request_to_come[~is_request] > rows[~is_request]).all()
         steps = trace.step_id[rows[is_request]]

@@ -62,9 +62,8 @@ class BatchSearch:
 
         def holds(scaling: Scaling, reruns: Reruns, batch: int, thorough: bool) -> bool:
             events = scaling.events_at(batch)
-            # A lower limit shrinks the last region alone, and so costs far more than a stray tensor would.
-            # That caution is kept only for the pools on which real runs have not shown it needless.
-            room = stray_bytes(events, limit) if events.is_input is None or not settings.allow_growth else 0
+            # With growth, a lower limit shrinks the last region alone, far more than a stray tensor would.
+            room = 0 if settings.allow_growth else stray_bytes(events, limit)
             roomy_size = scaling.events_at(batch * (1 + HEADROOM)).size
             return (
                 reruns.recorded_order_fits(replace(settings, limit_bytes=limit - room), events.size)
