@@ -12,8 +12,10 @@ from conformance.benchmarks.passes import (
     TENSORFLOW,
     Addresses,
     AnyAllocator,
+    Passes,
     replay,
     require_served,
+    time_twins,
     training_traces,
     twin_pools,
     unfreed,
@@ -63,6 +65,15 @@ def measure(trace: bfckit.Trace, limit: int) -> tuple[Samples, Samples]:
     return theirs / (THREADS * len(trace)), ours / (THREADS * len(trace))
 
 
+def measure_after_sharing(trace: bfckit.Trace, limit: int) -> tuple[Samples, Samples]:
+    """bfckit's lock costs more once a second thread has taken it."""
+    theirs, ours = twin_pools(limit)
+    with ThreadPoolExecutor(1) as other_thread:
+        other_thread.submit(ours.get_stats).result()
+    return time_twins(Passes(trace, lambda: theirs), Passes(trace, lambda: ours), rounds=101)
+
+
 def rows(*profiles: str) -> Iterator[Row]:
     for name, trace, limit in training_traces(profiles):
         yield Row(f"Two threads, {name}", TENSORFLOW, *measure(repeated(trace), THREADS * limit), target=2)
+        yield Row(f"One thread after two, {name}", TENSORFLOW, *measure_after_sharing(trace, limit))
