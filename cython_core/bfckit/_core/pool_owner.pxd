@@ -3,41 +3,21 @@ from libc.stdint cimport uint64_t
 from bfckit._core.fork_guard cimport ForkGuard
 from bfckit._core.gate cimport Gate
 from bfckit._core.growth cimport Growth
-from bfckit._core.history cimport History
-from bfckit._core.lock cimport SpinLock
-from bfckit._core.pool cimport Pool
-from bfckit._core.pool_options cimport PoolOptions
-from bfckit._core.snapshot cimport Capture, Snapshot
+from bfckit._core.pool_state cimport PoolState
 from bfckit._core.sub_allocator cimport SubAllocator
-from bfckit._core.timing cimport Timing
 
 
-cdef class PoolOwner(PoolOptions):
+cdef class PoolOwner(PoolState):
     cdef readonly SubAllocator sub_allocator
     cdef bint joins_regions
-    cdef Snapshot failure_snapshot
     cdef ForkGuard fork_guard
 
     # The gate comes first in lock order. It guards `growth`, the set of regions and the sub-allocator.
     cdef Gate gate
     cdef Growth growth
 
-    # The lock guards all that follows.
-    cdef SpinLock lock
-    cdef bint plain  # Open, and no option adds work to an allocation or a free.
-    cdef Pool pool
-    cdef Timing timing
-    cdef History history
-    cdef uint64_t failed_bytes  # The latest failed request, or 0.
-    cdef bint failure_is_new  # Its heap is still in `failure_capture`.
-    cdef Capture failure_capture
-
     cdef void free_raw_chunks(self) noexcept nogil
     cdef void finish_closing(self) noexcept with gil
     cdef int return_all_regions(self) except -1
     cdef int enter_gate(self) except -1 nogil
-    cdef int lock_open(self) except -1 nogil
-    cdef bint capture(self, Capture* capture) noexcept nogil
     cdef int return_free_regions(self, uint64_t* returned_bytes) except -1 nogil
-    cdef void note_failure(self, uint64_t requested_bytes) noexcept nogil
-    cdef int refuse_free(self, uint64_t address) except -1 nogil
