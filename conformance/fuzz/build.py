@@ -10,9 +10,8 @@ from conformance import ROOT
 
 _SOURCES = ("setup.py", "pyproject.toml", "README.md")
 _PACKAGES = ("python/bfckit", "cython_core")
-_FLAGS = "-fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all"
-# Where a call has no arguments, Cython's wrapper adds 0 to a null pointer.
-_IGNORED = "[pointer-overflow]\nfun:__pyx_pw_*\n"
+# Cython adds 0 to a null pointer for a call with no arguments and for an empty slice, which clang reports.
+_FLAGS = "-fsanitize=address,undefined,fuzzer-no-link -fno-sanitize=pointer-overflow"
 
 
 def build(folder: Path) -> Path:
@@ -23,11 +22,10 @@ def build(folder: Path) -> Path:
         shutil.copytree(ROOT / name, source / name, ignore=litter, dirs_exist_ok=True)
     for name in _SOURCES:
         shutil.copy2(ROOT / name, source)
-    (source / "ignored").write_text(_IGNORED)
     compiler = {
         "CC": "clang",
         "LDSHARED": "clang -shared",
-        "CFLAGS": f"-O1 -gline-tables-only -fno-omit-frame-pointer {_FLAGS} -fsanitize-ignorelist=ignored",
+        "CFLAGS": f"-O1 -gline-tables-only -fno-omit-frame-pointer {_FLAGS} -fno-sanitize-recover=all",
     }
     command = [sys.executable, "setup.py", "--quiet", "build", "--build-lib", str(library)]
     subprocess.run(command, cwd=source, env=os.environ | compiler, check=True)

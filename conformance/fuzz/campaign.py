@@ -28,6 +28,7 @@ def instrument_package() -> None:
 
 
 def main(name: str, seconds: str, *inputs: str) -> None:
+    del os.environ["LD_PRELOAD"]  # The symbolizer cannot start with it.
     instrument_package()
     target = import_module(f"conformance.fuzz.{name}")
     warnings.simplefilter("error")  # NumPy only warns of an overflow
