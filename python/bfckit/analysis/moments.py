@@ -118,7 +118,8 @@ class Moments:
         if self.trace.op_name is None or event < 0:
             return heap
         rows = self.live_at(event)
-        rows = rows[addresses[rows] != 0]
+        # A chunk whose free was dropped is gone before the request that takes its address, if that fails too.
+        rows = rows[np.isin(addresses[rows], heap.address[heap.in_use])]
         codes = np.full(heap.chunk_count, -1, np.int32)
         codes[heap.address.searchsorted(addresses[rows])] = self.trace.op_name.codes[rows]
         return replace(heap, op_name=Labels(codes, self.trace.op_name.names))

@@ -49,6 +49,12 @@ def test_a_failure_is_at_the_traces_own_event():
     assert (report.replay.first_failure_event, report.incidents[0].op_name) == (6, "op12")
 
 
+def test_a_failure_has_no_holder_that_it_must_have_replaced():
+    trace = recorded([(60, 1), (61, 1), (62, 1), (61, -1), (62, -1), (62, 30)], dropped=[4])
+    (heap,) = bfckit.replay(trace, limit=8 * MIB, allow_growth=False).heaps
+    assert [heap.op_name[row] for row in range(heap.chunk_count)] == ["op0", None]
+
+
 def test_the_heap_has_no_chunk_that_must_be_gone():
     heap = Moments(loop(dropped=FREES)).heap_at(3)
     assert [heap.op_name[row] for row in np.flatnonzero(heap.in_use)] == ["op6"]
