@@ -8,6 +8,7 @@ from pathlib import Path
 
 from conformance import ROOT
 from conformance.benchmarks.row import Row
+from conformance.sections import with_section
 
 PAGE = ROOT / "docs" / "benchmarks.md"
 
@@ -42,12 +43,7 @@ def wide_table(rows: Sequence[Row]) -> str:
 
 
 def rewrite(page: Path, group: str, table: str) -> None:
-    """Replaces what stands between the marks of one group."""
-    marked = rf"(?s)(?<=<!-- {group} -->\n).*(?=<!-- /{group} -->)"
-    text, count = re.subn(marked, lambda _: f"{table}\n\nOn {machine()}.\n", page.read_text("utf-8"))
-    if not count:
-        raise LookupError(f"{page} has no place marked for the table {group!r}")
-    page.write_text(text, "utf-8")
+    page.write_text(with_section(page.read_text("utf-8"), group, f"{table}\n\nOn {machine()}."), "utf-8")
 
 
 def _missed(cell: str) -> str:

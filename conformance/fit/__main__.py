@@ -2,7 +2,6 @@
 
 import argparse
 import math
-import re
 import sys
 from dataclasses import dataclass
 
@@ -10,6 +9,7 @@ import bfckit
 from conformance import ROOT
 from conformance.fit.runs import MIB, Run
 from conformance.jobs import JobError
+from conformance.sections import with_section
 
 PAGE = ROOT / "docs" / "fit.md"
 AMPLE_MIB = 4096
@@ -130,11 +130,7 @@ def main() -> int:
         print(findings[-1], flush=True)
     print(tables(findings))
     if not chosen:
-        marked = r"(?s)(?<=<!-- validation -->\n).*(?=\n<!-- /validation -->)"
-        page, count = re.subn(marked, tables(findings), PAGE.read_text())
-        if not count:
-            sys.exit(f"{PAGE} has no place marked for the tables")
-        PAGE.write_text(page)
+        PAGE.write_text(with_section(PAGE.read_text("utf-8"), "validation", tables(findings)), "utf-8")
     return 0 if all(finding.passes for finding in findings) else 1
 
 

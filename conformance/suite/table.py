@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from conformance import ROOT
+from conformance.sections import with_section
 from conformance.suite import known
 from conformance.suite.languages import LANGUAGES
 
@@ -53,12 +54,6 @@ def _load(path: Path) -> dict[str, known.Verdict]:
     return {name: known.Verdict(**verdict) for name, verdict in json.loads(path.read_bytes()).items()}
 
 
-def _with_section(page: str, name: str, content: str) -> str:
-    start, end = f"<!-- generated: {name} -->\n", "<!-- end generated -->"
-    at = page.index(start) + len(start)
-    return f"{page[:at]}\n{content}\n{page[page.index(end, at) :]}"
-
-
 def main(arguments: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(prog="python -m conformance.suite.table", description=__doc__)
     parser.add_argument("results", nargs="+", type=Path, help="files named RELEASE.json")
@@ -70,7 +65,7 @@ def main(arguments: list[str] | None = None) -> None:
     if "FAIL" in table or "NOT RUN" in table:
         sys.exit("error: some checks failed or did not run")
     page = options.page.read_text(encoding="utf-8")
-    fresh = _with_section(_with_section(page, "results", table), "known differences", differences_table())
+    fresh = with_section(with_section(page, "results", table), "known differences", differences_table())
     if options.update:
         options.page.write_text(fresh, encoding="utf-8")
     elif fresh != page:

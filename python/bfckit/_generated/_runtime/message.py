@@ -109,10 +109,11 @@ class Message(MessageOrBuilder, Generic[BuilderT]):
 
     def to_bytes(self) -> bytes:
         """Returns the message in protobuf's binary format."""
+        pb = self._pb  # Read once, since another thread may parse it meanwhile.
         try:
-            return self._serialize(self._pb)  # type: ignore[no-any-return]
+            return self._serialize(pb)  # type: ignore[no-any-return]
         except TypeError:  # It is `Unparsed`. A test for that first would slow every small message.
-            return self._pb.data  # type: ignore[no-any-return]
+            return pb.data  # type: ignore[no-any-return]
 
     def get_serialized_size(self) -> int:
         """Returns the length of `to_bytes()`."""
