@@ -23,7 +23,8 @@ _KINDS = (Kind.TEXT, Kind.DUMP, Kind.PROFILE, Kind.RUN_METADATA)
 # How a dump or profile starts in text format or JSON. Looking here spares a log the import of protobuf.
 _MESSAGE_START = re.compile(
     rb"""(?:\s|(?:\#|//|```)[^\n]*\n)* (?:\{\s*")? (?:allocator_?name "?\s*:\s* ["']
-    | (?:bin_?summary|chunk|snap_?shot|planes|step_?stats) "?[\s:]* [\[\s]*\{ \s*["\w}]
+    | (?:bin_?summary|snap_?shot|planes|step_?stats) "?[\s:]* [\[\s]*\{ \s*["\w}]
+    | chunk (?:"\s*:\s*\[)? [\s:]*\{\s*"? (?:address|size|requested_?size|bin|op_?name|in_?use) "?\s*:
     | stats "?[\s:]* \{\s*"? (?:num_?allocs|(?:peak_?)?bytes_?in_?use|largest_?alloc|fragmentation_?metric)
     | hostnames"\s*:\s*\[[^\]]*\],\s*"planes")""",
     re.IGNORECASE | re.VERBOSE,

@@ -83,9 +83,10 @@ def test_folder_with_nothing_to_read_is_refused(tmp_path):
         (random.Random(1).randbytes(5000), "is not a log or a memory dump or a profile"),
         (damage.notebook(written.JAX)[:900].encode(), "is a notebook that is cut short"),
         (b'```json\n{"chunk": [{"size": 256}]}\n```', "has a comment or a code fence"),
+        (f"```json\n{damage.notebook(written.JAX)}\n```".encode(), "is a notebook in a code fence"),
         (b'{"cells": [{"outputs": [{"output_type": "stream", "text": 1}]}]}', "is a damaged notebook"),
     ],
-    ids=range(4),
+    ids=range(5),
 )
 def test_bad_file_is_refused(content, problem):
     with pytest.raises(InputError, match=f"^the data {problem}"):
@@ -178,3 +179,8 @@ def test_log_without_chunks_needs_no_numpy():
     )
     result = subprocess.run([sys.executable, "-c", script], input=written.JAX.encode(), capture_output=True)
     assert result.stdout.split() == [b"1", b"False"], result.stderr
+
+
+@pytest.mark.parametrize("first_line", ['{"chunk": {"id": 1}}', "Chunk {a"])
+def test_a_log_may_start_like_a_dump(first_line):
+    assert len(read_evidence(f"{first_line}\n{written.fatal('2.22')}".encode()).failures) == 1

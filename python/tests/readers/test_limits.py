@@ -48,7 +48,7 @@ def test_input_past_a_limit_is_refused(monkeypatch, limit, value, source, proble
     [
         (b'{"cells": ' + b"[" * 100_000, "is a notebook that is cut short or damaged"),
         (b'{"chunk": [{"size": ' + b"[" * 100_000, "is not a valid MemoryDump in JSON"),
-        (b"chunk {\n" * 100_000, "is not a valid MemoryDump in text format"),
+        (b"chunk { size: 1\n" * 100_000, "is not a valid MemoryDump in text format"),
         (DUMP + b"\x9b\x06" * 100_000, "is damaged"),
     ],
     ids=["notebook", "JSON", "text", "groups"],

@@ -10,7 +10,8 @@ from bfckit.readers import limits
 from bfckit.readers.logs.reader import LogParser
 
 _START = re.compile(
-    rb'\s*\{\s*"(cells"\s*:\s*\[|nbformat(_minor)?"|metadata"\s*:.*"(cells|nbformat)")', re.DOTALL
+    rb'\s*(?:```\w*\s*)?\{\s*"(cells"\s*:\s*\[|nbformat(_minor)?"|metadata"\s*:.*"(cells|nbformat)")',
+    re.DOTALL,
 )
 
 
@@ -23,6 +24,8 @@ def feed_notebook(blocks: Iterable[bytes], parser: LogParser) -> None:
     for block in blocks:
         data += block
         limits.check_size(len(data), limits.MOST_NOTEBOOK_BYTES, "a notebook of more")
+    if data[:4096].lstrip().startswith(b"```"):
+        raise InputError("is a notebook in a code fence; take that away")
     try:
         notebook = json.loads(data.decode("utf-8", "replace"), strict=False)
         cells = [cell for sheet in notebook.get("worksheets", [notebook]) for cell in sheet["cells"]]
