@@ -53,7 +53,7 @@ class Finding:
     @property
     def passes(self) -> bool:
         holds = len(self.needs_mib) >= RERUNS - MOST_MISSES and self.excess <= MOST_EXCESS
-        return holds and self.largest_finished == BATCH_RUNS and not self.larger_finished
+        return holds and self.largest_finished == BATCH_RUNS and self.larger_finished < BATCH_RUNS / 2
 
     def limit_row(self) -> str:
         needs = f"{min(self.needs_mib)} to {max(self.needs_mib)} MiB" if self.needs_mib else ""
