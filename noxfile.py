@@ -215,7 +215,7 @@ def pictures(session: nox.Session) -> None:
 @nox.session(reuse_venv=False)
 def install(session: nox.Session) -> None:
     """Install the last commit from a git URL, and run it outside the checkout."""
-    session.install(f"bfckit @ git+{ROOT.resolve().as_uri()}")
+    session.install(f"bfckit @ git+{ROOT.resolve().as_uri()}", env={"CFLAGS": "-O0 -g0"})
     with tempfile.TemporaryDirectory() as elsewhere, session.chdir(elsewhere):
         session.run("bfckit", "explain", "--demo")
 
@@ -232,7 +232,9 @@ def tensorflow(session: nox.Session, release: str) -> None:
     # Only its schema is used.
     session.install("--no-deps", "perfetto==0.60.0")
     session.run("python", "-m", "pytest", "conformance/tests", *session.posargs)
-    session.run("pytest")
+    # The newest release brings the protobuf and NumPy that `tests` has.
+    if release == "2.15":
+        session.run("pytest")
 
 
 @nox.session(python=TENSORFLOW_PYTHON)
