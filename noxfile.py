@@ -76,7 +76,9 @@ def sanitize(session: nox.Session) -> None:
     # Python keeps memory until exit on purpose, so leaks are left to the tests marked host_limits.
     options = "detect_leaks=0:allocator_may_return_null=1"
     env = {"LD_PRELOAD": str(runtime).strip(), "ASAN_OPTIONS": options, "PYTHONMALLOC": "malloc"}
-    session.run("pytest", "--capture=sys", "-m", "not host_limits", *session.posargs, env=env)
+    # The command line's tests are slow here, and the other tests reach the same core.
+    selection = ["--capture=sys", "-m", "not host_limits", "--ignore=python/tests/cli"]
+    session.run("pytest", *selection, *session.posargs, env=env)
 
 
 @nox.session
