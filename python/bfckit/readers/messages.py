@@ -56,7 +56,7 @@ def _message_in(file: Input, name: str | None) -> Any:
     is_text = file.declared_kind is None and identify(file.head) is Kind.TEXT
     if not is_text:
         return message_class(name or _BY_KIND[binary_kind(file)]).parse_from(file.read_all().tobytes())
-    head = b"".join(as_utf8([file.head]))
+    head = _whole_text([file.head])
     json_start = _JSON_START.match(head)
     start = json_start or _TEXT_START.match(head)
     if name and not start:
@@ -90,7 +90,4 @@ def _short_binary_or_text(file: Input, name: str) -> Any:
 
 
 def _whole_text(blocks: Iterable[bytes]) -> bytes:
-    text = bytearray()
-    for block in as_utf8(blocks):
-        text += block
-    return bytes(text)
+    return b"".join(as_utf8(blocks))
