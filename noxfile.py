@@ -3,6 +3,7 @@
 import shutil
 import tempfile
 from pathlib import Path
+from typing import Any
 
 import nox
 
@@ -15,16 +16,27 @@ nox.options.sessions = ["lint", "typecheck", "tests"]
 ROOT = Path(__file__).parent
 PROJECT = nox.project.load_toml("pyproject.toml")
 TENSORFLOW = {"2.15": "2.15.1", "2.18": "2.18.1", "2.21": "2.21.0", "2.22": "2.22.1"}
-PYTHONS = ["3.10", "3.13"]
-# The one Python that all of these releases support.
-TENSORFLOW_PYTHON = "3.11"
+NEWEST_PYTHON = "3.15"
+# No TensorFlow has a build for the newest Python, so the default is the newest that 2.22 runs on.
+DEFAULT_PYTHON = (ROOT / ".python-version").read_text().strip()
+# The one Python that all of the older releases run on.
+OLDEST_PYTHON = "3.11"
 # The list of its tests that assert the default allocator is for one release.
-NUMPY = "2.4.6"
+NUMPY = "2.6.0"
 PEERS = ["cffi", "memray", "pandas", "pyarrow", "scikit-learn", "xprof==2.24.4"]
+ORACLE_OPERATIONS = {"2.21": 10**7, "2.22": 10**8}
 SCHEMA_BASELINE = Path("schema/baseline.json")
 SUITE_RESULTS = {release: Path(f"build/suite/{release}.json") for release in ["2.15", "2.18", "2.22"]}
 
 _wheels: dict[str, Path] = {}
+
+
+def each_release(*releases: str) -> list[Any]:
+    """Give the `python` and `release` of one session for each of these releases of TensorFlow."""
+    return [
+        nox.param(DEFAULT_PYTHON if release == "2.22" else OLDEST_PYTHON, release, id=release)
+        for release in releases
+    ]
 
 
 def install_groups(session: nox.Session, *groups: str) -> None:
@@ -46,8 +58,13 @@ def install_bfckit(session: nox.Session, *others: str, compiler_flags: str = "")
     session.install(*PROJECT["project"]["dependencies"], *others)
 
 
+def tensorflow_packages(release: str) -> list[str]:
+    # TensorFlow accepts NumPy 2.6, but fails on import beside it.
+    return [f"tensorflow-cpu=={TENSORFLOW[release]}", "numpy<2.6"]
+
+
 def install_beside_tensorflow(session: nox.Session, release: str, *others: str) -> None:
-    install_bfckit(session, f"tensorflow-cpu=={TENSORFLOW[release]}", *others)
+    install_bfckit(session, *tensorflow_packages(release), *others)
 
 
 @nox.session
@@ -58,9 +75,9 @@ def tests(session: nox.Session) -> None:
     session.run("pytest", *session.posargs)
 
 
-@nox.session(python=PYTHONS)
-def pythons(session: nox.Session) -> None:
-    """Run the test suite on the oldest and the newest Python. Without optimization, the build is quick."""
+@nox.session(python=NEWEST_PYTHON)
+def newest_python(session: nox.Session) -> None:
+    """Run the test suite on the newest Python. Without optimization, the build is quick."""
     install_bfckit(session, compiler_flags="-O0 -g0")
     install_groups(session, "test")
     session.run("pytest", *session.posargs)
@@ -91,7 +108,7 @@ def stress(session: nox.Session) -> None:
 
 @nox.session
 def fuzz(session: nox.Session) -> None:
-    """Fuzz each parser for ten minutes under the sanitizers. It needs clang, and Python 3.11 or later."""
+    """Fuzz each parser for ten minutes under the sanitizers. It needs clang."""
     session.install("atheris", *PROJECT["project"]["dependencies"], *PROJECT["build-system"]["requires"])
     session.run("python", "-m", "conformance.fuzz", *session.posargs)
 
@@ -222,24 +239,24 @@ def install(session: nox.Session) -> None:
         session.run("bfckit", "explain", "--demo")
 
 
-@nox.session(python=TENSORFLOW_PYTHON)
-@nox.parametrize("release", ["2.15", "2.22"], ids=["2.15", "2.22"])
+@nox.session
+@nox.parametrize(("python", "release"), each_release("2.15", "2.22"))
 def tensorflow(session: nox.Session, release: str) -> None:
     """Test bfckit in one process with TensorFlow, and on the protobuf and NumPy that it brings."""
-    # The newest pandas and pyarrow need a newer NumPy than some releases take.
-    test_group = nox.project.dependency_groups(PROJECT, "test")
-    install_beside_tensorflow(session, release, *test_group, "pyarrow<22")
+    # The newest pyarrow needs a newer NumPy than the oldest release takes, and does not say so.
+    older = ["pyarrow<22"] if release == "2.15" else []
+    install_beside_tensorflow(session, release, *nox.project.dependency_groups(PROJECT, "test"), *older)
     # The rest of the schema group would replace TensorFlow's protobuf.
     session.install(*(pin for pin in PROJECT["dependency-groups"]["schema"] if pin.startswith("buf")))
     # Only its schema is used.
     session.install("--no-deps", "perfetto==0.60.0")
     session.run("python", "-m", "pytest", "conformance/tests", *session.posargs)
-    # The newest release brings the protobuf and NumPy that `tests` has.
+    # This is the oldest Python, protobuf and NumPy. The newest release brings those that `tests` has.
     if release == "2.15":
         session.run("pytest")
 
 
-@nox.session(python=TENSORFLOW_PYTHON)
+@nox.session(python=DEFAULT_PYTHON)
 def conformance(session: nox.Session) -> None:
     """Build every binding, and hold each to three releases of TensorFlow. `-- --update` writes the table."""
     for results in SUITE_RESULTS.values():
@@ -250,8 +267,8 @@ def conformance(session: nox.Session) -> None:
     session.notify("suite_table", session.posargs)
 
 
-@nox.session(python=TENSORFLOW_PYTHON)
-@nox.parametrize("release", list(SUITE_RESULTS), ids=list(SUITE_RESULTS))
+@nox.session
+@nox.parametrize(("python", "release"), each_release(*SUITE_RESULTS))
 def suite(session: nox.Session, release: str) -> None:
     """A step of `conformance`: run the suite beside one release. Arguments after `--` go to the runner."""
     install_beside_tensorflow(session, release)
@@ -259,31 +276,31 @@ def suite(session: nox.Session, release: str) -> None:
     session.run("python", "-m", "conformance.suite", *arguments)
 
 
-@nox.session(python=TENSORFLOW_PYTHON)
+@nox.session(python=DEFAULT_PYTHON)
 def suite_table(session: nox.Session) -> None:
     """The last step of `conformance`: print the table, and fail if the manual's differs."""
     results = map(str, SUITE_RESULTS.values())
     session.run("python", "-m", "conformance.suite.table", *results, *session.posargs)
 
 
-@nox.session(python=TENSORFLOW_PYTHON)
-@nox.parametrize("release", ["2.15", "2.18", "2.22"], ids=["2.15", "2.18", "2.22"])
+@nox.session
+@nox.parametrize(("python", "release"), each_release(*SUITE_RESULTS))
 def record(session: nox.Session, release: str) -> None:
     """Record the corpus again with real TensorFlow."""
-    session.install(f"tensorflow-cpu=={TENSORFLOW[release]}")
+    session.install(*tensorflow_packages(release))
     session.run("python", "-m", "conformance.recorder", *session.posargs)
 
 
-@nox.session(python=TENSORFLOW_PYTHON)
-@nox.parametrize(("release", "operations"), [("2.21", 10**7), ("2.22", 10**8)], ids=["2.21", "2.22"])
-def oracle(session: nox.Session, release: str, operations: int) -> None:
+@nox.session
+@nox.parametrize(("python", "release"), each_release(*ORACLE_OPERATIONS))
+def oracle(session: nox.Session, release: str) -> None:
     """Give the same seeded operations to TensorFlow's allocators and to ours, and compare every answer."""
     install_beside_tensorflow(session, release)
-    arguments = session.posargs or ["--operations", str(operations)]
+    arguments = session.posargs or ["--operations", str(ORACLE_OPERATIONS[release])]
     session.run("python", "-m", "conformance.differential", *arguments)
 
 
-@nox.session(python=TENSORFLOW_PYTHON)
+@nox.session(python=DEFAULT_PYTHON)
 def mutants(session: nox.Session) -> None:
     """Show that the oracle catches a changed tie-break, split rule and growth rule."""
     install_beside_tensorflow(session, "2.22")
@@ -291,29 +308,29 @@ def mutants(session: nox.Session) -> None:
     session.run("python", "-m", "conformance.differential.mutants")
 
 
-@nox.session(python=TENSORFLOW_PYTHON)
+@nox.session(python=DEFAULT_PYTHON)
 def failures(session: nox.Session) -> None:
     """Run jobs built to fail in each way through `bfckit run`, and again with its advice."""
     install_beside_tensorflow(session, "2.22")
     session.run("python", "-m", "conformance.failures", *session.posargs)
 
 
-@nox.session(python=TENSORFLOW_PYTHON)
+@nox.session(python=DEFAULT_PYTHON)
 def fit(session: nox.Session) -> None:
     """Hold the safe limit and the largest batch to real reruns, and write the tables in docs/fit.md."""
     install_beside_tensorflow(session, "2.22")
     session.run("python", "-m", "conformance.fit", *session.posargs)
 
 
-@nox.session(python=TENSORFLOW_PYTHON)
+@nox.session(python=DEFAULT_PYTHON)
 def benchmark(session: nox.Session) -> None:
     """Time bfckit beside its peers, and write the tables in docs/benchmarks.md. Run it on an idle machine."""
     install_beside_tensorflow(session, "2.22", *PEERS, *nox.project.dependency_groups(PROJECT, "browser"))
     session.run("python", "-m", "conformance.benchmarks", *session.posargs)
 
 
-@nox.session(python=TENSORFLOW_PYTHON)
+@nox.session(python=DEFAULT_PYTHON)
 def record_leak(session: nox.Session) -> None:
     """Record the profiles of a training loop with and without a planted leak again."""
-    session.install(f"tensorflow-cpu=={TENSORFLOW['2.22']}")
+    session.install(*tensorflow_packages("2.22"))
     session.run("python", "-m", "conformance.leak")

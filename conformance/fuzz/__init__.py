@@ -1,6 +1,6 @@
 """Fuzzes the parsers with atheris, on a core built with clang's address and undefined behaviour sanitizers.
 
-It needs Linux, clang, and Python 3.11 or later. The checkout is built in a temporary folder.
+It needs Linux and clang. The checkout is built in a temporary folder.
 
     nox -s fuzz                         # each target for ten minutes of processor time
     nox -s fuzz -- logs --seconds 60    # the targets are logs, wire and sizes

@@ -47,7 +47,7 @@ def compiled_driver(name: str = "driver") -> Path:
 def compiled(source: Path, variant: str, *flags: str) -> Path:
     """Gives the library built from a C++ file, which may include the headers of this folder."""
     compiler = shlex.split(os.environ.get("CXX", "c++"))
-    command = [*compiler, "-shared", "-fPIC", "-O2", f"-I{SOURCES}", str(source), *flags]
+    command = [*compiler, "-shared", "-fPIC", "-O2", f"-I{SOURCES}", str(source), *flags, "-std=c++23"]
     texts = [path.read_bytes() for path in (source, *sorted(SOURCES.glob("*.h")))]
     digest = hashlib.sha256(b"".join(texts) + shlex.join(command).encode()).hexdigest()
     library = BUILD / "oracle" / f"{source.stem}-{variant}-{digest[:16]}.so"

@@ -1,11 +1,10 @@
 """Loads the cases. The keys of their files are listed in docs/conformance.md."""
 
 import lzma
+import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-
-import tomllib
 
 from conformance.suite import SuiteError
 

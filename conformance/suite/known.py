@@ -1,10 +1,9 @@
 """Known differences: checks that a testee is expected to fail, each with its reason."""
 
+import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-
-import tomllib
 
 from conformance.suite import SuiteError
 

@@ -47,6 +47,8 @@ def rows() -> Iterator[Row]:
             for count in (1000, 10**6):
                 work, source = f"{count:,} {noun}", make(count)
                 rounds = [time_page(browser, source, path) for _ in range(ROUNDS)]
-                yield Row.alone(work, "page", np.array([path.stat().st_size]), MOST_BYTES, format_megabytes)
+                yield Row.alone(
+                    work, "page", np.array([path.stat().st_size], float), MOST_BYTES, format_megabytes
+                )
                 for aspect in rounds[0]:
                     yield Row.alone(work, aspect, np.array([times[aspect] for times in rounds]))

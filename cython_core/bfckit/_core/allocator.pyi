@@ -1,6 +1,4 @@
-from typing import ClassVar, SupportsIndex
-
-from typing_extensions import Self
+from typing import ClassVar, Self, SupportsIndex
 
 from bfckit._core.attributes import AllocationAttributes
 from bfckit._core.buffer import Buffer

@@ -1,4 +1,4 @@
-from typing_extensions import Self
+from typing import Self
 
 from bfckit._core.allocator import Allocator
 

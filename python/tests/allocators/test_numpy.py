@@ -35,7 +35,8 @@ def test_every_kind_of_array_is_freed():
     allocator = bfckit.BFCAllocator("16MiB")
     with bfckit.numpy_allocator(allocator):
         arrays = [np.empty(0), np.zeros((3, 0)), np.array(1), np.empty(3, object), np.array(["a", "bc"])]
-        arrays += pickle.loads(pickle.dumps(arrays))
+        # From protocol 5 on, a loaded array is a view of the pickle's bytes.
+        arrays += pickle.loads(pickle.dumps(arrays, protocol=4))
     assert in_use(allocator) >= 256 * len(arrays)
     del arrays
     assert in_use(allocator) == 0

@@ -139,7 +139,8 @@ def test_a_signal_reaches_the_job(number):
 import os, signal, time
 signal.signal({number:d}, lambda *_: os._exit(42))
 print(flush=True)
-time.sleep(60)
+for _ in range(600):  # Python misses a signal that lands just before a sleep until that sleep ends.
+    time.sleep(0.1)
 """
     with subprocess.Popen(command(code), stdout=subprocess.PIPE) as process:
         read_until(process.stdout.fileno(), b"\n")

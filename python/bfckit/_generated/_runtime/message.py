@@ -4,7 +4,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar, overload
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar, overload
 
 from google.protobuf.message import Message as ProtobufMessage
 
@@ -17,7 +17,6 @@ from .walks import canonical_bytes
 
 if TYPE_CHECKING:
     from _typeshed import SupportsRead, SupportsWrite
-    from typing_extensions import Self
 
 BuilderT = TypeVar("BuilderT")
 ProtobufT = TypeVar("ProtobufT", bound=ProtobufMessage)

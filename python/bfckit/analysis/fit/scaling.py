@@ -34,7 +34,7 @@ class Scaling:
             matches = {each: _match(own[each], other.get(each, {}), batch, own_batch) for each in own}
             in_use = _prelude(traces[batch], events[batch]).sum()
             matched = [matches[source][size] for source, size in zip(sources, sizes, strict=True)]
-            self._sizes.append(np.concatenate([prelude * (in_use / max(1, prelude.sum())), matched]))
+            self._sizes.append(np.concatenate([prelude * (in_use / max(1, int(prelude.sum()))), matched]))
 
     def events_at(self, batch: float) -> Events:
         size = np.clip(np.rint(on_line(self._batches, self._sizes, batch)), 1, MOST_BYTES).astype(np.int64)

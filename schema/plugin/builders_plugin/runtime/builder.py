@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
 
 from . import wire
 from .checks import check_bytes, wrong_type
@@ -13,7 +13,6 @@ from .reflection import MessageOrBuilder
 if TYPE_CHECKING:
     from _typeshed import SupportsRead
     from google.protobuf.descriptor import FieldDescriptor, OneofDescriptor
-    from typing_extensions import Self
 
 MessageT = TypeVar("MessageT")
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -39,7 +40,10 @@ def _parse_json_object(text: str, pb: Any) -> None:
     # Protobuf would read `[]` and `""` as an empty message.
     if not text.lstrip().startswith("{"):
         raise ValueError("it does not start with '{'")
-    json_format.Parse(text, pb)
+    with warnings.catch_warnings():
+        # Protobuf reads both Base64 alphabets with the URL-safe decoder, of which Python 3.15 warns.
+        warnings.filterwarnings("ignore", "invalid character .* in URL-safe Base64", FutureWarning)
+        json_format.Parse(text, pb)
 
 
 def _parse(parser: Callable[[str, Any], object], form: str, pb: Any, text: str | bytes) -> Any:
