@@ -4,6 +4,6 @@ inputs:
   - directory: schema/proto
 plugins:
   # The generator is part of the runtime's module, so go.mod pins both.
-  - local: [go, -C, schema/go, run, google.golang.org/protobuf/cmd/protoc-gen-go]
+  - local: [go, -C, schema/go, tool, protoc-gen-go]
     out: schema/go
     opt: module=bfckit

@@ -1,5 +1,7 @@
 module bfckit
 
-go 1.23
+go 1.27
 
 require google.golang.org/protobuf v1.36.12
+
+tool google.golang.org/protobuf/cmd/protoc-gen-go

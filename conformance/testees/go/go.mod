@@ -1,6 +1,6 @@
 module testee
 
-go 1.23
+go 1.27
 
 require (
 	bfckit v0.0.0
