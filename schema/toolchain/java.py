@@ -11,7 +11,7 @@ from .programs import OUTPUT, SCHEMA, ToolchainError, buf_generate, run
 PROGRAMS = ("java", "javac", "mvn")
 PACKAGE = SCHEMA / "java"
 
-_DEPENDENCY_PLUGIN = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1"
+_DEPENDENCY_PLUGIN = "org.apache.maven.plugins:maven-dependency-plugin:3.11.0"
 _SYSTEMS = {"Linux": "linux", "Darwin": "osx", "Windows": "windows"}
 _MACHINES = {"x86_64": "x86_64", "AMD64": "x86_64", "aarch64": "aarch_64", "arm64": "aarch_64"}
 

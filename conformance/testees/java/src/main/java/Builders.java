@@ -59,12 +59,13 @@ final class Builders {
   }
 
   private static String refusal(InvocationTargetException thrown) throws InvocationTargetException {
-    Throwable cause = thrown.getCause();
-    if (cause instanceof InvalidProtocolBufferException) return "bytes";
-    if (cause instanceof IndexOutOfBoundsException) return "index";
-    if (cause instanceof NullPointerException) return "null";
-    if (cause instanceof IllegalArgumentException) return "value";
-    throw thrown;
+    return switch (thrown.getCause()) {
+      case InvalidProtocolBufferException _ -> "bytes";
+      case IndexOutOfBoundsException _ -> "index";
+      case NullPointerException _ -> "null";
+      case IllegalArgumentException _ -> "value";
+      default -> throw thrown;
+    };
   }
 
   /** Reflection lists methods in no fixed order, and a null fits more than one. */

@@ -71,7 +71,7 @@ public final class Testee {
   }
 
   private static Reply answer(List<String> words, byte[] body) throws Exception {
-    return switch (words.get(0)) {
+    return switch (words.getFirst()) {
       case "features" -> new Reply("ok", "binary fields delimited json text builders");
       case "convert" -> convert(words.get(1), words.get(2), words.get(3), body);
       case "start" -> BUILDERS.start(words.get(1));
@@ -80,7 +80,7 @@ public final class Testee {
     };
   }
 
-  public static void main(String[] arguments) throws Exception {
+  static void main() throws Exception {
     for (byte[] prefix; (prefix = System.in.readNBytes(4)).length > 0; ) {
       int length = ByteBuffer.wrap(prefix).order(ByteOrder.LITTLE_ENDIAN).getInt();
       ByteString frame = ByteString.copyFrom(System.in.readNBytes(length));
