@@ -46,8 +46,9 @@ def _typescript() -> list[str]:
     project = TESTEES / "typescript"
     typescript.build()
     typescript.install_consumer(project)
+    # Node runs the source as it is, and checks no types.
     run("npm", "exec", "--no", "tsc", cwd=project)
-    return ["node", str(project / "dist" / "testee.js")]
+    return ["node", str(project / "src" / "testee.ts")]
 
 
 if __name__ == "__main__":

@@ -32,12 +32,12 @@ def renamed(dump):
 
 
 @pytest.fixture(scope="module")
-def typescript_dist():
+def typescript_project():
     project = EXAMPLES / "typescript"
     typescript.install_consumer(project)
-    run("npm", "run", "build", cwd=project)
+    run("npm", "run", "check", cwd=project)
     run("npm", "run", "bundle", cwd=project)
-    return project / "dist"
+    return project
 
 
 @pytest.fixture(scope="module", params=["java", "go", "node", "browser"])
@@ -47,10 +47,10 @@ def example(request):
         return ["java", "-cp", request.getfixturevalue("java_class_path"), "LargestChunks"]
     if request.param == "go":
         return ["go", "-C", EXAMPLES / "go", "run", "."]
-    dist = request.getfixturevalue("typescript_dist")
+    project = request.getfixturevalue("typescript_project")
     if request.param == "node":
-        return ["node", dist / "main.js"]
-    return ["node", Path(__file__).with_name("without_node.mjs"), dist / "browser.js"]
+        return ["node", project / "src/main.ts"]
+    return ["node", Path(__file__).with_name("without_node.mjs"), project / "dist/browser.js"]
 
 
 def test_reads_a_real_dump_and_writes_one(example, demo_dump, tmp_path):

@@ -37,11 +37,9 @@ async function convert(fullName: string, source: string, target: string, body: B
   if (schema === undefined) {
     throw new Error(`unknown message: ${fullName}`);
   }
-  const messages: Message[] = [];
+  let messages: Message[];
   try {
-    for await (const message of readers[source](schema, body)) {
-      messages.push(message);
-    }
+    messages = await Array.fromAsync(readers[source](schema, body));
   } catch (error) {
     return Buffer.from(`refused\n${error}`);
   }

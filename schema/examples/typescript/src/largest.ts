@@ -6,7 +6,7 @@ export function largestChunks(bytes: Uint8Array): Uint8Array {
   const dump = fromBinary(MemoryDumpSchema, bytes);
 
   // Sizes and addresses are bigints.
-  const largest = [...dump.chunk].sort((a, b) => Number(b.size - a.size)).slice(0, 5);
+  const largest = dump.chunk.toSorted((a, b) => Number(b.size - a.size)).slice(0, 5);
   for (const { size, address, inUse } of largest) {
     console.log(`${size} bytes at 0x${address.toString(16)}, ${inUse ? "in use" : "free"}`);
   }
