@@ -9,14 +9,14 @@ ROOT = Path(__file__).resolve().parents[2]
 SCHEMA = ROOT / "schema"
 OUTPUT = ROOT / "build" / "bindings"
 
-_JDK = "a JDK, 17 or later (Debian: default-jdk-headless)"
+_JDK = "a JDK, 25 or later (https://adoptium.net/)"
 _TO_INSTALL = {
     "buf": "buf (pip install buf-bin)",
     "java": _JDK,
     "javac": _JDK,
-    "mvn": "Maven 3.6.3 or later (Debian: maven)",
-    "go": "Go 1.23 or later (https://go.dev/dl/)",
-    "node": "Node.js 20 or later (https://nodejs.org/)",
+    "mvn": "Maven 3.10 or later (https://maven.apache.org/)",
+    "go": "Go 1.27 or later (https://go.dev/dl/)",
+    "node": "Node.js 26 or later (https://nodejs.org/)",
     "npm": "npm, which comes with Node.js",
 }
 
