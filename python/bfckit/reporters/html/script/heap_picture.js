@@ -59,7 +59,7 @@ export function paintHeap(sheet, { heap, view, request, chosen, cursor }) {
 
 /** Edges and names, for the chunks that are wide enough. */
 function paintChunks({ box, write, pen, width }, heap, view, x, bottom, chosen) {
-  for (let pixel = 0; pixel < Math.min(width, x(heap.bytes)); ) {
+  for (let pixel = 0; pixel < Math.min(width, x(heap.bytes));) {
     const i = heap.chunkAt(view.low + (pixel / width) * view.span);
     const [left, right] = [Math.max(0, x(heap.offset[i])), x(heap.offset[i + 1])];
     pixel = Math.max(pixel + 2, right + 1);
