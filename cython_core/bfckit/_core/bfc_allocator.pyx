@@ -7,11 +7,12 @@ from bfckit._core.allocator cimport Allocation
 from bfckit._core.arguments cimport max_size
 from bfckit._core.attributes cimport Attributes
 from bfckit._core.chunks cimport GRAIN, IN_USE, NIL, Chunk, Slot, link_to, round_to_grain
-from bfckit._core.holes cimport add_hole, best_hole, remove_hole
+from bfckit._core.holes cimport add_hole
 from bfckit._core.intrinsics cimport unlikely
-from bfckit._core.lock cimport lock, unlock
-from bfckit._core.ownership cimport mark_owned
-from bfckit._core.pool cimport Pool, hand_out, merge_with_neighbours, trim
+from bfckit._core.lock cimport unlock
+from bfckit._core.ownership cimport disown, mark_owned
+from bfckit._core.pool cimport Pool, hand_out, leave_use, merge_with_neighbours, take_best_hole
+from bfckit._core.pool_state cimport lock_pool
 from bfckit._core.serving cimport free_with_options, serve
 
 
@@ -47,7 +48,7 @@ cdef class BFCAllocator(PoolOwner):
         return address
 
     cdef int deallocate(self, uint64_t address) except -1 nogil:
-        lock(&self.lock)
+        lock_pool(self)
         cdef Slot* link = link_to(&self.pool.store, address)
         if unlikely(link[0] == NIL or self.pool.store.chunks[link[0]].owned):
             unlock(&self.lock)
@@ -57,13 +58,12 @@ cdef class BFCAllocator(PoolOwner):
         return 0
 
     cdef void release(self, uint64_t address) noexcept nogil:
-        lock(&self.lock)
+        lock_pool(self)
         cdef Slot* link = link_to(&self.pool.store, address)
         if unlikely(link[0] == NIL or not self.pool.store.chunks[link[0]].owned):
             unlock(&self.lock)
             return
-        self.pool.store.chunks[link[0]].owned = False
-        self.pool.owned_count -= 1
+        disown(&self.pool, link[0])
         free_chunk(self, link)
         cdef bint was_the_last = self.closed and self.pool.owned_count == 0
         unlock(&self.lock)
@@ -79,7 +79,7 @@ cdef class BFCAllocator(PoolOwner):
 
     cdef int describe(self, uint64_t address, Allocation* allocation) except -1 nogil:
         cdef Chunk* chunk
-        lock(&self.lock)
+        lock_pool(self)
         cdef Slot slot = link_to(&self.pool.store, address)[0]
         if slot != NIL:
             chunk = &self.pool.store.chunks[slot]
@@ -102,13 +102,11 @@ cdef inline uint64_t take(
     if unlikely(not is_plain_request(alignment, num_bytes) or (attributes != NULL and attributes.upper_end)):
         return serve(owner, alignment, num_bytes, attributes, dirty_bytes)
 
-    lock(&owner.lock)
-    slot = best_hole(&pool.holes, pool.store.chunks, rounded) if owner.plain and pool.store.unused != NIL else NIL
+    lock_pool(owner)
+    slot = take_best_hole(pool, rounded) if owner.plain else NIL
     if unlikely(slot == NIL):
         unlock(&owner.lock)
         return serve(owner, alignment, num_bytes, attributes, dirty_bytes)
-    remove_hole(&pool.holes, pool.store.chunks, slot)
-    trim(pool, slot, rounded)
     address = hand_out(pool, slot, num_bytes)
     if dirty_bytes != NULL:
         dirty_bytes[0] = mark_owned(pool, slot)
@@ -119,9 +117,7 @@ cdef inline uint64_t take(
 cdef inline void free_chunk(PoolOwner owner, Slot* link) noexcept nogil:
     """Make a hole of the chunk in use that `link` holds. The caller holds the lock."""
     cdef Pool* pool = &owner.pool
-    cdef Slot slot = link[0]
-    link[0] = pool.store.chunks[slot].left
-    pool.in_use_bytes -= pool.store.chunks[slot].size
+    cdef Slot slot = leave_use(pool, link)
     if unlikely(not owner.plain):
         free_with_options(owner, slot)
     else:

@@ -6,7 +6,7 @@ from cpython.object cimport PyObject
 from cpython.pycapsule cimport PyCapsule_GetPointer, PyCapsule_New
 from cpython.ref cimport Py_DECREF, Py_INCREF
 from libc.stdint cimport SIZE_MAX, uint8_t, uint64_t
-from libc.string cimport memcpy, strcpy
+from libc.string cimport memcpy, memset, strcpy
 
 from bfckit._core.errors import ClosedError
 
@@ -14,6 +14,9 @@ from bfckit._core.allocator cimport DEFAULT_ALIGNMENT, Allocation, Allocator
 from bfckit._core.arguments cimport max_size
 from bfckit._core.attributes cimport Attributes
 from bfckit._core.intrinsics cimport unlikely
+from bfckit._core.lock cimport lock, unlock
+from bfckit._core.parking cimport MOST_SMALL_BYTES, own_small, park
+from bfckit._core.pool_state cimport PoolState
 
 
 cdef extern from "numpy/arrayobject.h":
@@ -56,6 +59,8 @@ def new_handler(Allocator allocator not None):
     strcpy(handler.name, "bfckit")
     handler.version = 1
     handler.allocator = PyDataMemAllocator(<void*>allocator, array_malloc, array_calloc, array_realloc, array_free)
+    if isinstance(allocator, PoolState):
+        handler.allocator = PyDataMemAllocator(<void*>allocator, pool_malloc, pool_calloc, array_realloc, pool_free)
     try:
         capsule = PyCapsule_New(handler, CAPSULE_NAME, drop_handler)
     except MemoryError:
@@ -106,9 +111,12 @@ cdef void* array_malloc(void* allocator, size_t size) noexcept nogil:
     return take(allocator, size, NULL, False)
 
 
+cdef inline size_t bytes_of(size_t count, size_t item_size) noexcept nogil:
+    return SIZE_MAX if item_size > 1 and count > SIZE_MAX // item_size else count * item_size
+
+
 cdef void* array_calloc(void* allocator, size_t count, size_t item_size) noexcept nogil:
-    cdef bint overflows = item_size > 1 and count > SIZE_MAX // item_size
-    return take(allocator, SIZE_MAX if overflows else count * item_size, NULL, True)
+    return take(allocator, bytes_of(count, item_size), NULL, True)
 
 
 cdef void array_free(void* allocator, void* start, size_t size) noexcept nogil:
@@ -136,3 +144,35 @@ cdef void* array_realloc(void* allocator, void* start, size_t size) noexcept nog
     memcpy(moved, start, min(size, old_size))
     array_free(allocator, start, old_size)
     return moved
+
+
+# With no tracker or recorder in between, small arrays take the pool's short cut.
+
+cdef void* take_small(void* pool, size_t size) noexcept nogil:
+    if size - 1 >= MOST_SMALL_BYTES:
+        return NULL
+    lock(&(<PoolState>pool).lock)
+    cdef uint64_t address = own_small(&(<PoolState>pool).pool, size) if (<PoolState>pool).plain else 0
+    unlock(&(<PoolState>pool).lock)
+    return <void*><size_t>address
+
+
+cdef void* pool_malloc(void* pool, size_t size) noexcept nogil:
+    cdef void* start = take_small(pool, size)
+    return start if start != NULL else array_malloc(pool, size)
+
+
+cdef void* pool_calloc(void* pool, size_t count, size_t item_size) noexcept nogil:
+    cdef size_t size = bytes_of(count, item_size)
+    cdef void* start = take_small(pool, size)
+    return memset(start, 0, size) if start != NULL else take(pool, size, NULL, True)
+
+
+cdef void pool_free(void* pool, void* start, size_t size) noexcept nogil:
+    cdef bint parked = False
+    if size <= MOST_SMALL_BYTES:
+        lock(&(<PoolState>pool).lock)
+        parked = park(&(<PoolState>pool).pool, <size_t>start)
+        unlock(&(<PoolState>pool).lock)
+    if not parked:
+        array_free(pool, start, size)
