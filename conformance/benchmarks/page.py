@@ -3,6 +3,9 @@
 import os
 import platform
 import re
+import shlex
+import subprocess
+import sysconfig
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -11,6 +14,12 @@ from conformance.benchmarks.row import Row
 from conformance.sections import with_section
 
 PAGE = ROOT / "docs" / "benchmarks.md"
+
+
+def compiler() -> str:
+    """Names the compiler that builds the core, which need not be the one that built Python."""
+    command = shlex.split(os.environ.get("CC") or sysconfig.get_config_var("CC"))[0]
+    return f"{Path(command).name} {subprocess.check_output([command, '-dumpversion'], text=True).strip()}"
 
 
 def machine() -> str:
@@ -22,7 +31,7 @@ def machine() -> str:
     return (
         f"{len(os.sched_getaffinity(0))} {kind}CPUs ({model[1] if model else platform.machine()}),"
         f" {memory / 2**30:.0f} GiB, {platform.system()},"
-        f" Python {platform.python_version()}, {platform.python_compiler()}"
+        f" Python {platform.python_version()}, {compiler()}"
     )
 
 

@@ -17,6 +17,7 @@ NUMBER_STATS = (
     "peak_bytes_in_use", "id",
 )
 TEXT_STATS = ("allocator_name", "tf_op", "shape", "data_type", "region_type")
+FAILURES_STAT = "failed_requests"  # Of a plane that bfckit wrote.
 EVENT_KINDS = {"MemoryDeallocation": 0, "MemoryAllocation": 1}
 
 # These stats' names are the first texts of all, so the code of a stat's name says where its value goes.
@@ -24,6 +25,7 @@ cdef enum:
     NUMBER_COUNT = 8
     TEXT_COUNT = 5
     FRAGMENTATION = NUMBER_COUNT + TEXT_COUNT
+    FAILURES = FRAGMENTATION + 1
     SHORTEST_USUAL_EVENT = 64
 
 
@@ -40,6 +42,7 @@ cdef class _Scanner:
     cdef Py_ssize_t most_rows, count, capacity, step
     cdef dict columns, text_codes
     cdef list lines
+    cdef object failed_request_count
     cdef IntMap event_kinds, stat_names, number_codes
     cdef uint64_t* numbers[NUMBER_COUNT]
     cdef int32_t* texts[TEXT_COUNT]
@@ -52,7 +55,7 @@ cdef class _Scanner:
         self.most_rows = most_rows
         self.columns = {}
         self.lines = []
-        wanted = (*NUMBER_STATS, *TEXT_STATS, "fragmentation")
+        wanted = (*NUMBER_STATS, *TEXT_STATS, "fragmentation", FAILURES_STAT)
         self.text_codes = {name: code for code, name in enumerate(wanted)}
         self.number_codes = IntMap()
 
@@ -70,6 +73,7 @@ cdef class _Scanner:
             "columns": {name: column.array[:self.count] for name, column in self.columns.items()},
             "texts": tuple(self.text_codes),
             "lines": self.lines,
+            "failed_request_count": self.failed_request_count,
         }
 
     cdef inline bint next(self, Span* span, Field* field) except -1:
@@ -100,14 +104,13 @@ cdef class _Scanner:
         return column.data
 
     cdef int32_t code_of(self, str text) except -1:
-        if len(self.text_codes) > self.most_rows + FRAGMENTATION:
+        if len(self.text_codes) > self.most_rows + FAILURES:
             raise InputError(f"has more than {self.most_rows:,} different names, which is the limit")
         return self.text_codes.setdefault(text, len(self.text_codes))
 
     cdef int read_names(self, Span plane) except -1:
         """Metadata may follow the lines that use it, so it has a pass of its own."""
         cdef Field field
-        cdef Stat stat
         cdef uint64_t key
         self.event_kinds, self.stat_names = IntMap(), IntMap()
         while self.next(&plane, &field):
@@ -118,17 +121,21 @@ cdef class _Scanner:
             elif field.tag == tags.PLANE_STAT_METADATA:
                 name = read_metadata(field, &key)
                 exchange(self.stat_names, key, self.code_of(name))
-            elif field.tag == tags.PLANE_STAT:
-                read_stat(field.body, &stat)
             elif field.tag == tags.PLANE_NAME:
                 check_text(field.body)
         return 0
 
     cdef int read_lines(self, Span plane) except -1:
         cdef Field field
+        cdef Stat stat
+        cdef uint64_t count = 0
         while self.next(&plane, &field):
             if field.tag == tags.PLANE_LINE:
                 self.read_line(field.body)
+            elif field.tag == tags.PLANE_STAT:
+                read_stat(field.body, &stat)
+                if look_up(self.stat_names, stat.metadata_id) == FAILURES and read_whole(stat.value, &count):
+                    self.failed_request_count = (self.failed_request_count or 0) + count
         return 0
 
     cdef int read_line(self, Span line) except -1:

@@ -48,7 +48,7 @@ class Trace:
     allocator_name: str | None = None
     limit_bytes: int | None = None
     failed_request_count: int | None = None
-    """Requests that found no room. They are not among the events. A profile does not record them."""
+    """Requests that found no room. They are not among the events. Only a recorder counts them."""
 
     def __len__(self) -> int:
         return len(self.size)

@@ -41,7 +41,7 @@ def traces_from_profile(data: NDArray[np.uint8]) -> list[Trace]:
     """Return the traces, the allocator with the most events first."""
     profile = scan_profile(data, limits.MOST_ROWS)
     del data  # often the largest thing in memory
-    events, texts = profile["columns"], profile["texts"]
+    events, texts, failed = profile["columns"], profile["texts"], profile["failed_request_count"]
     if not profile["lines"]:
         raise InputError(_NO_EVENTS)
     _check_events(events)
@@ -54,7 +54,7 @@ def traces_from_profile(data: NDArray[np.uint8]) -> list[Trace]:
     if not len(rows):
         raise InputError("has no memory events but failed requests")
     if allocators is None:
-        return [_trace(events, rows, texts, None)]
+        return [_trace(events, rows, texts, None, failed)]
     limits.check(len(allocators.names), limits.MOST_ALLOCATORS, "allocators")
     groups = [
         (name, rows[allocators.codes == code]) for code, name in enumerate((None, *allocators.names), -1)
@@ -62,7 +62,8 @@ def traces_from_profile(data: NDArray[np.uint8]) -> list[Trace]:
     groups = sorted((group for group in groups if len(group[1])), key=lambda group: -len(group[1]))
     # The last trace takes the columns away one by one, so that two copies of them all never exist.
     return [
-        _trace(events if own is groups[-1][1] else dict(events), own, texts, name) for name, own in groups
+        _trace(events if own is groups[-1][1] else dict(events), own, texts, name, failed)
+        for name, own in groups
     ]
 
 
@@ -116,7 +117,9 @@ def _exact_order(events: Columns, rows: NDArray[np.intp]) -> NDArray[np.intp]:
     return rows[order]
 
 
-def _trace(events: Columns, rows: NDArray[np.intp], texts: tuple[str, ...], name: str | None) -> Trace:
+def _trace(
+    events: Columns, rows: NDArray[np.intp], texts: tuple[str, ...], name: str | None, failed: int | None
+) -> Trace:
     rows = _exact_order(events, rows)
     recorded_by_all = np.bitwise_and.reduce(events["recorded"][rows])
 
@@ -150,6 +153,7 @@ def _trace(events: Columns, rows: NDArray[np.intp], texts: tuple[str, ...], name
         step_id=step_id if step_id.any() else None,
         allocator_name=name,
         limit_bytes=limit if has_limit else None,
+        failed_request_count=failed,
     )
 
 

@@ -58,11 +58,11 @@ def test_the_trace(recorder):
     }
 
 
-def test_no_limit_is_called_safe_after_a_failed_request(recorder):
+def test_no_limit_is_called_safe_after_a_failed_request(recorder, tmp_path):
     assert bfckit.fit(recorder.trace(), limit="1GiB").report.fit.is_limit_safe
     with pytest.raises(bfckit.OutOfMemoryError):
         take(recorder, MIB)
-    trace = recorder.trace()
+    trace = read_back(recorder.trace(), tmp_path)
     assert (len(trace), trace.failed_request_count) == (4, 1)
     result = bfckit.fit(trace, limit="1GiB")
     assert result.report.fit.is_limit_safe is False
@@ -88,7 +88,7 @@ def test_an_empty_recording():
 
 def test_a_saved_trace_reads_back_equal(recorder, tmp_path):
     trace = recorder.trace()
-    assert plain(read_back(trace, tmp_path)) == plain(trace) | {"failed_request_count": None}
+    assert plain(read_back(trace, tmp_path)) == plain(trace)
 
 
 def test_tensorflows_profile_survives_being_saved_again(tmp_path):
