@@ -13,10 +13,9 @@ from bfckit._core.errors import ClosedError
 from bfckit._core.allocator cimport DEFAULT_ALIGNMENT, Allocation, Allocator
 from bfckit._core.arguments cimport max_size
 from bfckit._core.attributes cimport Attributes
+from bfckit._core.hot_path cimport release_owned, take_hole
 from bfckit._core.intrinsics cimport unlikely
-from bfckit._core.lock cimport lock, unlock
-from bfckit._core.parking cimport MOST_SMALL_BYTES, own_small, park
-from bfckit._core.pool_state cimport PoolState
+from bfckit._core.pool_owner cimport PoolOwner
 
 
 cdef extern from "numpy/arrayobject.h":
@@ -46,6 +45,8 @@ cdef const char* CAPSULE_NAME = "mem_handler"
 cdef enum:
     # A block that grows in small steps gets an eighth to spare, so that its copies take linear time in all.
     SPARE_DIVISOR = 8
+    # The bound lets the compiler shorten the search, and larger arrays would not gain.
+    MOST_SMALL_BYTES = 4096
 
 ctypedef uint64_t (*QuietRequest)(void*, size_t, const Attributes*, bint) noexcept nogil
 
@@ -59,7 +60,7 @@ def new_handler(Allocator allocator not None):
     strcpy(handler.name, "bfckit")
     handler.version = 1
     handler.allocator = PyDataMemAllocator(<void*>allocator, array_malloc, array_calloc, array_realloc, array_free)
-    if isinstance(allocator, PoolState):
+    if isinstance(allocator, PoolOwner):
         handler.allocator = PyDataMemAllocator(<void*>allocator, pool_malloc, pool_calloc, array_realloc, pool_free)
     try:
         capsule = PyCapsule_New(handler, CAPSULE_NAME, drop_handler)
@@ -146,15 +147,11 @@ cdef void* array_realloc(void* allocator, void* start, size_t size) noexcept nog
     return moved
 
 
-# With no tracker or recorder in between, small arrays take the pool's short cut.
+# With no tracker or recorder in between, the pool's hot path is called directly.
 
-cdef void* take_small(void* pool, size_t size) noexcept nogil:
-    if size - 1 >= MOST_SMALL_BYTES:
-        return NULL
-    lock(&(<PoolState>pool).lock)
-    cdef uint64_t address = own_small(&(<PoolState>pool).pool, size) if (<PoolState>pool).plain else 0
-    unlock(&(<PoolState>pool).lock)
-    return <void*><size_t>address
+cdef inline void* take_small(void* pool, size_t size) noexcept nogil:
+    cdef uint64_t dirty_bytes = 0
+    return <void*><size_t>take_hole(<PoolOwner>pool, size, &dirty_bytes) if size - 1 < MOST_SMALL_BYTES else NULL
 
 
 cdef void* pool_malloc(void* pool, size_t size) noexcept nogil:
@@ -169,10 +166,4 @@ cdef void* pool_calloc(void* pool, size_t count, size_t item_size) noexcept nogi
 
 
 cdef void pool_free(void* pool, void* start, size_t size) noexcept nogil:
-    cdef bint parked = False
-    if size <= MOST_SMALL_BYTES:
-        lock(&(<PoolState>pool).lock)
-        parked = park(&(<PoolState>pool).pool, <size_t>start)
-        unlock(&(<PoolState>pool).lock)
-    if not parked:
-        array_free(pool, start, size)
+    release_owned(<PoolOwner>pool, <size_t>start)

@@ -18,8 +18,3 @@ cdef inline uint64_t mark_owned(Pool* pool, Slot slot) noexcept nogil:
     if unlikely((chunk.address < pool.dirty_start) | (chunk.address + chunk.size > pool.dirty_end)):
         return claim_zeros(pool, chunk)
     return chunk.requested_size
-
-
-cdef inline void disown(Pool* pool, Slot slot) noexcept nogil:
-    pool.store.chunks[slot].owned = False
-    pool.owned_count -= 1

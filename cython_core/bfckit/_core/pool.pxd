@@ -6,9 +6,8 @@ slots are reused in the order that TensorFlow reuses its handles, which shows th
 
 from libc.stdint cimport int64_t, uint64_t
 
-from bfckit._core.chunks cimport NIL, Chunk, ChunkStore, Slot, drop_slot, enter_in_use, is_hole, take_slot
-from bfckit._core.holes cimport HoleIndex, add_hole, best_hole, remove_hole
-from bfckit._core.intrinsics cimport unlikely
+from bfckit._core.chunks cimport Chunk, ChunkStore, Slot, drop_slot, enter_in_use, is_hole, take_slot
+from bfckit._core.holes cimport HoleIndex, add_hole, remove_hole
 from bfckit._core.vector cimport Vector
 
 
@@ -19,20 +18,8 @@ cdef struct Region:
     uint64_t zero_bytes  # At its end; see `ownership`.
 
 
-cdef enum:
-    PARKED_SIZES = 4
-
-
-# See `parking`.
-cdef struct Parking:
-    int64_t first_id  # Of the run of small requests, or 0 outside one.
-    uint64_t count
-    Slot[PARKED_SIZES] newest  # Of one grain, two grains and so on. `right` links the rest.
-
-
 cdef struct Pool:
     ChunkStore store
-    Parking parking
     uint64_t split_threshold  # At least 1, so that no empty chunk is split off.
     uint64_t in_use_bytes
     uint64_t peak_in_use_bytes
@@ -77,15 +64,6 @@ cdef inline void trim(Pool* pool, Slot slot, uint64_t rounded) noexcept nogil:
         add_hole(&pool.holes, pool.store.chunks, split(pool, slot, rounded))
 
 
-cdef inline Slot take_best_hole(Pool* pool, uint64_t rounded) noexcept nogil:
-    """Return the trimmed best fit, or NIL if there is none or the store is full. The pool has no options."""
-    cdef Slot slot = best_hole(&pool.holes, pool.store.chunks, rounded) if pool.store.unused != NIL else NIL
-    if not unlikely(slot == NIL):
-        remove_hole(&pool.holes, pool.store.chunks, slot)
-        trim(pool, slot, rounded)
-    return slot
-
-
 cdef inline uint64_t hand_out(Pool* pool, Slot slot, uint64_t num_bytes) noexcept nogil:
     cdef Chunk* chunk = &pool.store.chunks[slot]
     enter_in_use(&pool.store, slot)
@@ -96,14 +74,6 @@ cdef inline uint64_t hand_out(Pool* pool, Slot slot, uint64_t num_bytes) noexcep
     chunk.allocation_id = pool.last_allocation_id
     chunk.requested_size = num_bytes
     return chunk.address
-
-
-cdef inline Slot leave_use(Pool* pool, Slot* link) noexcept nogil:
-    """Undo `hand_out` for the chunk that `link` holds, and return it. It is no hole yet."""
-    cdef Slot slot = link[0]
-    link[0] = pool.store.chunks[slot].left
-    pool.in_use_bytes -= pool.store.chunks[slot].size
-    return slot
 
 
 cdef inline void absorb_above(Pool* pool, Slot slot) noexcept nogil:

@@ -12,9 +12,8 @@ from bfckit._core.fork_guard cimport guard_against_fork
 from bfckit._core.growth cimport plan_growth
 from bfckit._core.history cimport close_history
 from bfckit._core.host_memory cimport HostMemory
-from bfckit._core.lock cimport unlock
+from bfckit._core.lock cimport lock, unlock
 from bfckit._core.pool cimport Pool, Region
-from bfckit._core.pool_state cimport lock_pool
 from bfckit._core.regions cimport add_region, discard_holes, remove_free_region, reserve_region
 from bfckit._core.timing cimport close_timing
 from bfckit._core.vector cimport Vector, clear_vector
@@ -85,7 +84,7 @@ cdef class PoolOwner(PoolState):
         if self.closed:
             return
         self.enter_gate()
-        lock_pool(self)
+        lock(&self.lock)
         self.closed, self.plain = True, False
         cdef bint has_owners = self.pool.owned_count != 0
         if has_owners:
@@ -126,7 +125,7 @@ cdef class PoolOwner(PoolState):
 
     cdef int return_all_regions(self) except -1:
         self.enter_gate()
-        lock_pool(self)
+        lock(&self.lock)
         cdef Vector regions = self.pool.regions
         self.closed, self.plain = True, False
         clear_store(&self.pool.store)
@@ -162,7 +161,7 @@ cdef class PoolOwner(PoolState):
         cdef Region region
         cdef bint found, returned
         while True:
-            lock_pool(self)
+            lock(&self.lock)
             found = remove_free_region(&self.pool, self.timing.safe_frontier, &region)
             unlock(&self.lock)
             if not found:
@@ -174,7 +173,7 @@ cdef class PoolOwner(PoolState):
                 returned_bytes[0] += region.size
             finally:
                 if not returned:
-                    lock_pool(self)
+                    lock(&self.lock)
                     if reserve_region(&self.pool):
                         add_region(&self.pool, region, False, GAP if self.enable_spatial_partitioning else LOWER)
                     unlock(&self.lock)
@@ -185,7 +184,7 @@ cdef object return_unused(PoolOwner owner):
     cdef uint64_t returned_bytes = 0
     owner.return_free_regions(&returned_bytes)
     if owner.is_host_memory:
-        lock_pool(owner)
+        lock(&owner.lock)
         discard_holes(&owner.pool, owner.sub_allocator)
         unlock(&owner.lock)
     return returned_bytes

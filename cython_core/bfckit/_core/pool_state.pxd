@@ -1,9 +1,7 @@
 from libc.stdint cimport uint64_t
 
 from bfckit._core.history cimport History
-from bfckit._core.intrinsics cimport unlikely
-from bfckit._core.lock cimport SpinLock, lock
-from bfckit._core.parking cimport end_small_run
+from bfckit._core.lock cimport SpinLock
 from bfckit._core.pool cimport Pool
 from bfckit._core.pool_options cimport PoolOptions
 from bfckit._core.snapshot cimport Capture, Snapshot
@@ -27,10 +25,3 @@ cdef class PoolState(PoolOptions):
     cdef bint capture(self, Capture* capture) noexcept nogil
     cdef void note_failure(self, uint64_t requested_bytes) noexcept nogil
     cdef int refuse_free(self, uint64_t address) except -1 nogil
-
-
-cdef inline void lock_pool(PoolState state) noexcept nogil:
-    """Take the lock for any work but `parking`, which leaves holes unmerged."""
-    lock(&state.lock)
-    if unlikely(state.pool.parking.first_id != 0):
-        end_small_run(&state.pool)

@@ -8,7 +8,7 @@ from bfckit._core.stats import AllocatorStats
 from bfckit._core.arguments cimport refuse_bookkeeping, unsigned_option
 from bfckit._core.chunks cimport NIL, Slot, clear_store, is_hole
 from bfckit._core.invariants cimport broken_invariant
-from bfckit._core.lock cimport unlock
+from bfckit._core.lock cimport lock, unlock
 from bfckit._core.regions cimport chunk_around
 from bfckit._core.snapshot cimport Totals, capture_pool, clear_capture, is_unchanged, totals_of
 
@@ -72,7 +72,7 @@ cdef class PoolState(PoolOptions):
 
     def check_invariants(self):
         """Check every chunk, index and total against the others. Raise `InvariantError` on damage."""
-        lock_pool(self)
+        lock(&self.lock)
         cdef const char* fault = broken_invariant(&self.pool, self.timing_counter, self.enable_spatial_partitioning)
         unlock(&self.lock)
         if fault:
@@ -92,14 +92,14 @@ cdef class PoolState(PoolOptions):
 
     def _complete(self, Snapshot snapshot not None):
         """Copy the chunks into a failure's snapshot that lacks them, if they are as they were."""
-        lock_pool(self)
+        lock(&self.lock)
         if snapshot.capture.words == NULL and not self.closed and is_unchanged(&self.pool, &snapshot.capture.totals):
             self.capture(&snapshot.capture)
         unlock(&self.lock)
 
     cdef object read_failure(self):
         cdef Snapshot snapshot = Snapshot()
-        lock_pool(self)
+        lock(&self.lock)
         cdef uint64_t requested_bytes = self.failed_bytes
         cdef bint is_new = self.failure_is_new
         if is_new:
@@ -111,7 +111,7 @@ cdef class PoolState(PoolOptions):
         return (requested_bytes, self.failure_snapshot) if requested_bytes else None
 
     cdef int lock_open(self) except -1 nogil:
-        lock_pool(self)
+        lock(&self.lock)
         if self.closed:
             unlock(&self.lock)
             return self.refuse_closed()

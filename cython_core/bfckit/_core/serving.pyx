@@ -15,11 +15,10 @@ from bfckit._core.chunks cimport GAP, GRAIN, LOWER, NIL, UPPER, reserve_slots, r
 from bfckit._core.growth cimport obtain_region, refuse_region, region_fault
 from bfckit._core.history cimport record_action, record_allocation, reserve_history
 from bfckit._core.holes cimport add_hole
-from bfckit._core.lock cimport unlock
+from bfckit._core.lock cimport lock, unlock
 from bfckit._core.ownership cimport mark_owned
 from bfckit._core.placement cimport SLOTS_PER_PLACEMENT, Request, carve, side_between_neighbours
 from bfckit._core.pool cimport Pool, Region, hand_out, merge_with_neighbours
-from bfckit._core.pool_state cimport lock_pool
 from bfckit._core.regions cimport add_region, free_region_bytes, overlaps_pool, reserve_region
 from bfckit._core.snapshot cimport Totals, is_unchanged, totals_of
 from bfckit._core.timing cimport force_merge_queued, force_merge_run, merge_safe_holes, queue_freed, reserve_queue
@@ -179,7 +178,7 @@ cdef uint64_t grow_and_place(PoolOwner owner, const Request* request, const Tota
         return 0
     cdef const char* fault = region_fault(&region, asked)
 
-    lock_pool(owner)
+    lock(&owner.lock)
     cdef bint overlaps = overlaps_pool(pool, &region)
     cdef bint added = not overlaps and not fault and reserve_records(owner)
     if added:
@@ -198,7 +197,7 @@ cdef uint64_t grow_and_place(PoolOwner owner, const Request* request, const Tota
 cdef bint collect_regions(PoolOwner owner, const Request* request) except -1 nogil:
     """Return the wholly free regions if that leaves the limit with room for the request."""
     cdef uint64_t returned_bytes = 0
-    lock_pool(owner)
+    lock(&owner.lock)
     cdef uint64_t kept_bytes = owner.pool.pool_bytes - free_region_bytes(&owner.pool, 0)
     unlock(&owner.lock)
     if kept_bytes + request.rounded <= owner.memory_limit:

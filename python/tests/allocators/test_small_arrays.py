@@ -1,4 +1,4 @@
-"""Small arrays take a short cut through the pool, which only their addresses may show."""
+"""Small arrays reach a bare pool by a path of their own, which must change nothing but the time."""
 
 import random
 from concurrent.futures import ThreadPoolExecutor
@@ -8,100 +8,18 @@ import pytest
 
 import bfckit
 
-from .support import KIB, MIB, PythonHostMemory, free, in_use, layout, take
-
-
-@pytest.fixture
-def pool():
-    allocator = bfckit.BFCAllocator("1MiB", allow_growth=False, fragmentation_fraction=0.0001)
-    with bfckit.numpy_allocator(allocator):
-        yield allocator
-    allocator.check_invariants()
-
-
-def array_of(num_bytes):
-    return np.empty(num_bytes, np.uint8)
+from .support import MIB, in_use, layout
 
 
 def address_of(array):
     return array.ctypes.data
 
 
-@pytest.mark.parametrize(("wrap", "place"), [(lambda pool: pool, 2), (bfckit.RecordingAllocator, 0)])
-def test_the_chunk_freed_last_is_reused_unless_the_run_is_watched(wrap, place):
-    with bfckit.numpy_allocator(wrap(bfckit.BFCAllocator("1MiB"))):
-        array_of(1)  # The first request takes a region.
-        arrays = [array_of(8) for _ in range(3)]
-        addresses = list(map(address_of, arrays))
-        arrays[0] = arrays[2] = None
-        assert address_of(array_of(200)) == addresses[place]
-
-
-def test_stats_count_every_request_and_no_freed_chunk(pool):
-    array_of(1)
-    for size in [8, 1000, 300] * 10:
-        array_of(size)
-    kept = array_of(400)
-    stats = pool.get_stats()
-    assert (stats.num_allocs, stats.bytes_in_use, stats.peak_bytes_in_use) == (32, 512, 1024)
-    assert (pool.requested_size(address_of(kept)), pool.allocation_id(address_of(kept))) == (400, 32)
-
-
-def test_freed_chunks_are_merged_before_any_other_request(pool):
-    start = address_of(array_of(1))
-    for whole_pool in (lambda: address_of(array_of(MIB)), lambda: take(pool, MIB)[0]):
-        [array_of(size) for size in (8, 8, 600)]
-        assert whole_pool() == start
-
-
-def test_a_small_request_gets_the_room_of_freed_chunks_of_another_size(pool):
-    _rest = array_of(MIB - KIB)
-    [array_of(8) for _ in range(4)]
-    _last = array_of(KIB)
-    assert (layout(pool), pool.last_failure) == ([MIB - KIB, KIB], None)
-
-
-@pytest.mark.parametrize("order", [(0, 1), (1, 0)])
-def test_a_small_array_is_not_stranded_where_a_large_one_ended(pool, order):
-    arrays = [array_of(MIB // 2), array_of(8)]
-    for place in order:
-        arrays[place] = None
-    _small = array_of(8)
-    assert layout(pool) == [256, 256 - MIB]
-
-
-def test_a_chunk_from_before_the_run_is_merged_at_once(pool):
-    large, old = array_of(MIB // 4), array_of(8)
-    del large
-    _first = array_of(8)
-    del old
-    _second = array_of(8)
-    assert layout(pool) == [256, 256, 512 - MIB]
-
-
-def test_a_freed_address_is_refused(pool):
-    array_of(1)
-    for use in (pool.requested_size, lambda address: free(pool, address)):
-        with pytest.raises(bfckit.InvalidAddressError, match="freed already"):
-            use(address_of(array_of(8)))
-
-
-@pytest.mark.parametrize("end", ["release_free_regions", "close"])
-def test_freed_chunks_keep_no_region(end):
-    source = PythonHostMemory()
-    allocator = bfckit.BFCAllocator("1MiB", sub_allocator=source)
-    with bfckit.numpy_allocator(allocator):
-        array_of(1)
-        array_of(1)
-    getattr(allocator, end)()
-    assert source.regions_out == 0
-
-
 def churn(seed, steps):
     """Return the arrays that are left. Each is filled with its own length."""
     chance, live = random.Random(seed), []
     for _ in range(steps):
-        size = chance.randrange(1200) if chance.random() < 0.98 else chance.randrange(20_000)
+        size = chance.randrange(1200) if chance.random() < 0.9 else chance.randrange(20_000)
         live.append(np.zeros(size, np.uint8))
         assert not live[-1].any()
         live[-1].fill(size % 251)
@@ -123,3 +41,31 @@ def test_the_heap_holds_the_live_arrays_and_nothing_else(threads):
     assert heap.address[heap.in_use].tolist() == sorted(address_of(each) for live in kept for each in live)
     assert in_use(allocator) == heap.size[heap.in_use].sum()
     allocator.check_invariants()
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"record_history": True}, {"timing_counter": True}, {"enable_spatial_partitioning": True}]
+)
+def test_the_heap_is_the_same_under_a_recorder(options):
+    def outcome(wrap):
+        pool = bfckit.BFCAllocator("64MiB", allow_growth=False, **options)
+        with bfckit.numpy_allocator(wrap(pool)):
+            live = churn(seed=7, steps=3000)
+        heap = pool.heap()
+        offsets = [address_of(array) - int(heap.address[0]) for array in live]
+        history = heap.history and heap.history.in_use_bytes.tolist()
+        return offsets, layout(pool), pool.get_stats(), history
+
+    assert outcome(lambda pool: pool) == outcome(bfckit.RecordingAllocator)
+
+
+def test_a_small_array_takes_the_best_fit_and_not_the_end_of_a_large_one():
+    pool = bfckit.BFCAllocator(MIB, allow_growth=False, fragmentation_fraction=0.0001)
+    with bfckit.numpy_allocator(pool):
+        first, _second = np.empty(128), np.empty(1)
+        del first
+        large = np.empty(MIB // 2, np.uint8)
+        np.empty(128)
+        _kept = np.empty(1)
+        del large
+    assert layout(pool) == [256, -768, 256, 1280 - MIB]
