@@ -17,7 +17,8 @@ NUMBER_STATS = (
     "peak_bytes_in_use", "id",
 )
 TEXT_STATS = ("allocator_name", "tf_op", "shape", "data_type", "region_type")
-FAILURES_STAT = "failed_requests"  # Of a plane that bfckit wrote.
+# What only a recorder knows of its trace. bfckit stores these on the plane.
+PLANE_STATS = ("failed_request_count", "allow_growth", "garbage_collection", "fragmentation_fraction")
 EVENT_KINDS = {"MemoryDeallocation": 0, "MemoryAllocation": 1}
 
 # These stats' names are the first texts of all, so the code of a stat's name says where its value goes.
@@ -25,7 +26,8 @@ cdef enum:
     NUMBER_COUNT = 8
     TEXT_COUNT = 5
     FRAGMENTATION = NUMBER_COUNT + TEXT_COUNT
-    FAILURES = FRAGMENTATION + 1
+    FIRST_PLANE_STAT = FRAGMENTATION + 1
+    LAST_STAT = FRAGMENTATION + 4
     SHORTEST_USUAL_EVENT = 64
 
 
@@ -40,9 +42,8 @@ cdef struct Event:
 @cython.final
 cdef class _Scanner:
     cdef Py_ssize_t most_rows, count, capacity, step
-    cdef dict columns, text_codes
+    cdef dict columns, text_codes, plane_stats
     cdef list lines
-    cdef object failed_request_count
     cdef IntMap event_kinds, stat_names, number_codes
     cdef uint64_t* numbers[NUMBER_COUNT]
     cdef int32_t* texts[TEXT_COUNT]
@@ -53,9 +54,9 @@ cdef class _Scanner:
 
     def __init__(self, Py_ssize_t most_rows):
         self.most_rows = most_rows
-        self.columns = {}
+        self.columns, self.plane_stats = {}, {}
         self.lines = []
-        wanted = (*NUMBER_STATS, *TEXT_STATS, "fragmentation", FAILURES_STAT)
+        wanted = (*NUMBER_STATS, *TEXT_STATS, "fragmentation", *PLANE_STATS)
         self.text_codes = {name: code for code, name in enumerate(wanted)}
         self.number_codes = IntMap()
 
@@ -73,7 +74,7 @@ cdef class _Scanner:
             "columns": {name: column.array[:self.count] for name, column in self.columns.items()},
             "texts": tuple(self.text_codes),
             "lines": self.lines,
-            "failed_request_count": self.failed_request_count,
+            "plane_stats": self.plane_stats,
         }
 
     cdef inline bint next(self, Span* span, Field* field) except -1:
@@ -104,7 +105,7 @@ cdef class _Scanner:
         return column.data
 
     cdef int32_t code_of(self, str text) except -1:
-        if len(self.text_codes) > self.most_rows + FAILURES:
+        if len(self.text_codes) > self.most_rows + LAST_STAT:
             raise InputError(f"has more than {self.most_rows:,} different names, which is the limit")
         return self.text_codes.setdefault(text, len(self.text_codes))
 
@@ -128,14 +129,15 @@ cdef class _Scanner:
     cdef int read_lines(self, Span plane) except -1:
         cdef Field field
         cdef Stat stat
-        cdef uint64_t count = 0
+        cdef int64_t name
         while self.next(&plane, &field):
             if field.tag == tags.PLANE_LINE:
                 self.read_line(field.body)
             elif field.tag == tags.PLANE_STAT:
                 read_stat(field.body, &stat)
-                if look_up(self.stat_names, stat.metadata_id) == FAILURES and read_whole(stat.value, &count):
-                    self.failed_request_count = (self.failed_request_count or 0) + count
+                name = look_up(self.stat_names, stat.metadata_id)
+                if FIRST_PLANE_STAT <= name <= LAST_STAT:
+                    self.plane_stats[PLANE_STATS[name - FIRST_PLANE_STAT]] = real_of(stat.value)
         return 0
 
     cdef int read_line(self, Span line) except -1:

@@ -1,7 +1,7 @@
 """The recording allocator."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from bfckit._core import recording_allocator
 from bfckit._core.adaptor import Adaptor
@@ -9,6 +9,8 @@ from bfckit._core.allocator import Allocator
 
 if TYPE_CHECKING:
     from bfckit.model.trace import Trace
+
+_PLACING_OPTIONS = ("allow_growth", "garbage_collection", "fragmentation_fraction")
 
 
 class RecordingAllocator(recording_allocator.RecordingAllocator):
@@ -27,4 +29,5 @@ class RecordingAllocator(recording_allocator.RecordingAllocator):
         while isinstance(source, Adaptor):
             source = source.allocator
         trace = trace_from(self._read_events(partial), self.name, getattr(source, "memory_limit", None))
-        return replace(trace, failed_request_count=self.failed_requests)
+        options: dict[str, Any] = {name: getattr(source, name, None) for name in _PLACING_OPTIONS}
+        return replace(trace, failed_request_count=self.failed_requests, **options)

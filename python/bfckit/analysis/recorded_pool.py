@@ -22,7 +22,7 @@ ADDRESS_SPACE = (1 << 64) - (1 << 40)
 @dataclass(frozen=True)
 class RecordedPool:
     settings: Settings
-    """Only what the events show."""
+    """Only what the trace shows."""
     regions: tuple[tuple[int, int], ...] = ()
     """The address and size of each region, in the order in which they were taken."""
     reproduced_events: int = 0
@@ -48,9 +48,16 @@ class RecordedPool:
 
 def infer_pool(trace: Trace) -> RecordedPool:
     """Return the settings and regions that reproduce the trace, or else the most of its start."""
-    known = Settings(limit_bytes=trace.limit_bytes)
+    known = Settings(
+        limit_bytes=trace.limit_bytes,
+        allow_growth=trace.allow_growth,
+        garbage_collection=trace.garbage_collection,
+        fragmentation_fraction=trace.fragmentation_fraction,
+    )
     if trace.address is None or trace.limit_bytes is None or len(trace) == 0:
         return RecordedPool(known)
+    if known.allow_growth is not None:
+        return _try(trace, trace.address, known)
     if initial_bytes(trace):
         # The heap at the start is unknown, but one region cannot span more than the limit.
         is_spread = int(np.ptp(trace.address)) >= trace.limit_bytes

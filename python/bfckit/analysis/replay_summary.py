@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from bfckit.analysis.failed_requests import about_failed_requests
 from bfckit.analysis.incident import Incident
 from bfckit.analysis.mid_run import earlier_peak_bytes, initial_bytes
 from bfckit.analysis.moments import Moments
@@ -104,15 +105,6 @@ def _dimensions(shape: str | None) -> tuple[int, ...] | None:
     return tuple(int(length) for length in shape[1:-1].split(",") if length)
 
 
-def about_failed_requests(trace: Trace) -> str | None:
-    if not trace.failed_request_count:
-        return None
-    return (
-        f"The recorded run ran out of memory, and the trace lacks the {trace.failed_request_count:,} of its "
-        "requests that failed, so the program needs more than this. Record it under a higher limit."
-    )
-
-
 def trace_doubts(trace: Trace, recorded: RecordedPool | None) -> Iterator[str]:
     """Yield each reason why the answer is only an estimate."""
     if failed := about_failed_requests(trace):
@@ -151,7 +143,8 @@ def _assumed_settings(run: ReplayRun, recorded: Settings, given: Settings) -> It
         yield f"The trace does not show the growth setting. It is taken as {growth}, as usual for the device."
     if known.garbage_collection is None and used.allow_growth and is_on_gpu(run.trace) and not run.fits:
         yield "Garbage collection is taken as off. TensorFlow has it on for a GPU, which can make a run fit."
-    if recorded.fragmentation_fraction is not None and given.fragmentation_fraction is None:
+    is_stated = given.fragmentation_fraction is not None or run.trace.fragmentation_fraction is not None
+    if recorded.fragmentation_fraction is not None and not is_stated:
         yield "The fragmentation fraction is the least that gives the recorded addresses; it may be larger."
     as_recorded = used == recorded.over(Settings.usual_for(run.trace))
     if run.fits and not as_recorded:

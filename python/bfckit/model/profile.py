@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bfckit._core.errors import InputError
-from bfckit._core.profile_scanner import FAILURES_STAT
+from bfckit._core.profile_scanner import PLANE_STATS
 from bfckit._core.profile_writer import DOUBLE, INT64, KIND_IDS, REF, write_profile
 from bfckit._generated.profile_v1 import XEventMetadata, XLine, XPlane, XStat, XStatMetadata
 from bfckit.model.data_types import DATA_TYPE_NAMES
@@ -32,7 +32,7 @@ def profile_bytes(trace: "Trace") -> bytes:
         for name, tags, values in _stats(trace, trace.address, ids)
     ]
     return write_profile(
-        plane=b"".join(piece.build().to_bytes() for piece in _plane_pieces(ids, trace.failed_request_count)),
+        plane=b"".join(piece.build().to_bytes() for piece in _plane_pieces(trace, ids)),
         line=XLine.new_builder().set_id(1).set_name("memory").build().to_bytes(),
         is_allocation=trace.size > 0,
         offset_ps=np.arange(len(trace)) * 1000 if trace.time_ps is None else trace.time_ps,
@@ -40,12 +40,13 @@ def profile_bytes(trace: "Trace") -> bytes:
     )
 
 
-def _plane_pieces(ids: dict[str, int], failed_requests: int | None) -> Iterator[XPlane.Builder]:
+def _plane_pieces(trace: "Trace", ids: dict[str, int]) -> Iterator[XPlane.Builder]:
     """One entry at a time, since protobuf writes a map in any order, and labels are read in the file's."""
     yield XPlane.new_builder().set_name("/host:CPU")
-    if failed_requests is not None:
-        stat = XStat.new_builder().set_metadata_id(_id_of(FAILURES_STAT, ids))
-        yield XPlane.new_builder().add_stats(stat.set_uint64_value(failed_requests))
+    for name in PLANE_STATS:
+        if (value := getattr(trace, name)) is not None:
+            stat = XStat.new_builder().set_metadata_id(_id_of(name, ids)).set_double_value(float(value))
+            yield XPlane.new_builder().add_stats(stat)
     for name, key in KIND_IDS.items():
         yield XPlane.new_builder().put_event_metadata(
             key, XEventMetadata.new_builder().set_id(key).set_name(name)

@@ -49,6 +49,10 @@ class Trace:
     limit_bytes: int | None = None
     failed_request_count: int | None = None
     """Requests that found no room. They are not among the events. Only a recorder counts them."""
+    allow_growth: bool | None = None
+    """This and the next two are the pool's options. Only a recorder knows them."""
+    garbage_collection: bool | None = None
+    fragmentation_fraction: float | None = None
 
     def __len__(self) -> int:
         return len(self.size)

@@ -1,7 +1,8 @@
 """The memory events of an `XSpace` as one trace for each allocator."""
 
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +18,9 @@ from bfckit.readers.kinds import Kind
 from bfckit.readers.source import Input
 from bfckit.sizes import MAX_SIZE
 
+if TYPE_CHECKING:
+    from bfckit._core.profile_scanner import ScannedProfile
+
 Columns: TypeAlias = dict[str, NDArray[Any]]
 
 _NO_EVENTS = (
@@ -27,6 +31,12 @@ _NO_TEXT = ("", "(null)")
 _SIZES = ("requested_bytes", "allocation_bytes")
 _BYTE_COUNTS = (*_SIZES, "bytes_allocated", "peak_bytes_in_use")
 _LIMIT_PARTS = ("bytes_reserved", "bytes_allocated", "bytes_available")
+_RECORDER_FIELDS: dict[str, tuple[type, int]] = {
+    "failed_request_count": (int, MAX_SIZE),
+    "allow_growth": (bool, 1),
+    "garbage_collection": (bool, 1),
+    "fragmentation_fraction": (float, 1),
+}
 
 
 def traces_in(file: Input, kind: Kind) -> list[Trace]:
@@ -41,9 +51,26 @@ def traces_from_profile(data: NDArray[np.uint8]) -> list[Trace]:
     """Return the traces, the allocator with the most events first."""
     profile = scan_profile(data, limits.MOST_ROWS)
     del data  # often the largest thing in memory
-    events, texts, failed = profile["columns"], profile["texts"], profile["failed_request_count"]
+    recorded = _recorder_fields(profile["plane_stats"])
     if not profile["lines"]:
-        raise InputError(_NO_EVENTS)
+        raise InputError("is a recording in which no request was served" if recorded else _NO_EVENTS)
+    traces = _traces(profile)
+    # A recorder has one allocator.
+    return [replace(traces[0], **recorded)] if len(traces) == 1 else traces
+
+
+def _recorder_fields(stats: dict[str, float]) -> dict[str, Any]:
+    fields = {}
+    for name, value in stats.items():
+        kind, most = _RECORDER_FIELDS[name]
+        if not 0 <= value <= most:
+            raise InputError(f"is damaged: it has an impossible value for {name}")
+        fields[name] = kind(value)
+    return fields
+
+
+def _traces(profile: "ScannedProfile") -> list[Trace]:
+    events, texts = profile["columns"], profile["texts"]
     _check_events(events)
     _add_times(events, profile["lines"])
 
@@ -54,7 +81,7 @@ def traces_from_profile(data: NDArray[np.uint8]) -> list[Trace]:
     if not len(rows):
         raise InputError("has no memory events but failed requests")
     if allocators is None:
-        return [_trace(events, rows, texts, None, failed)]
+        return [_trace(events, rows, texts, None)]
     limits.check(len(allocators.names), limits.MOST_ALLOCATORS, "allocators")
     groups = [
         (name, rows[allocators.codes == code]) for code, name in enumerate((None, *allocators.names), -1)
@@ -62,8 +89,7 @@ def traces_from_profile(data: NDArray[np.uint8]) -> list[Trace]:
     groups = sorted((group for group in groups if len(group[1])), key=lambda group: -len(group[1]))
     # The last trace takes the columns away one by one, so that two copies of them all never exist.
     return [
-        _trace(events if own is groups[-1][1] else dict(events), own, texts, name, failed)
-        for name, own in groups
+        _trace(events if own is groups[-1][1] else dict(events), own, texts, name) for name, own in groups
     ]
 
 
@@ -117,9 +143,7 @@ def _exact_order(events: Columns, rows: NDArray[np.intp]) -> NDArray[np.intp]:
     return rows[order]
 
 
-def _trace(
-    events: Columns, rows: NDArray[np.intp], texts: tuple[str, ...], name: str | None, failed: int | None
-) -> Trace:
+def _trace(events: Columns, rows: NDArray[np.intp], texts: tuple[str, ...], name: str | None) -> Trace:
     rows = _exact_order(events, rows)
     recorded_by_all = np.bitwise_and.reduce(events["recorded"][rows])
 
@@ -153,7 +177,6 @@ def _trace(
         step_id=step_id if step_id.any() else None,
         allocator_name=name,
         limit_bytes=limit if has_limit else None,
-        failed_request_count=failed,
     )
 
 

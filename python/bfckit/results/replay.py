@@ -64,7 +64,7 @@ class ReplayResult(Result):
     def render(self, style: "Style") -> str:
         from bfckit.reporters.terminal.replay import render_replay
 
-        return render_replay(self._summary, self._incident, style)
+        return render_replay(self._summary, self._incident, self.trace, style)
 
     def _panels(self) -> "list[Panel]":
         from bfckit.reporters.html.replay import replay_panels

@@ -1,4 +1,5 @@
 import dataclasses
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -55,6 +56,9 @@ def test_the_trace(recorder):
         "allocator_name": "pool",
         "limit_bytes": MIB,
         "failed_request_count": 0,
+        "allow_growth": True,
+        "garbage_collection": False,
+        "fragmentation_fraction": 0.0,
     }
 
 
@@ -67,8 +71,30 @@ def test_no_limit_is_called_safe_after_a_failed_request(recorder, tmp_path):
     result = bfckit.fit(trace, limit="1GiB")
     assert result.report.fit.is_limit_safe is False
     assert " safe." not in str(result)
-    assert "ran out of memory" in str(result)
-    assert "ran out of memory" in str(bfckit.replay(trace))
+    assert "To run in" not in str(result)
+    assert str(bfckit.replay(trace)).startswith("What was recorded probably fits")
+    for answer in (result, bfckit.replay(trace), bfckit.explain(trace)):
+        assert "ran out of memory" in str(answer)
+
+
+def test_fit_starts_from_options_that_the_addresses_do_not_show(tmp_path):
+    def program(limit):
+        pool = bfckit.BFCAllocator(limit, allow_growth=False, fragmentation_fraction=0.001)
+        recorder = bfckit.RecordingAllocator(pool)
+        # In a tight pool, only the fraction keeps the first request from taking it all.
+        take(recorder, 30 * MIB, 10 * MIB)
+        return recorder.trace()
+
+    trace = read_back(program("1GiB"), tmp_path)
+    assert bfckit.replay(trace, limit=40 * MIB).fits
+    assert bfckit.fit(trace).report.fit.minimum_limit_bytes == 40 * MIB
+    assert len(program(40 * MIB)) == 2
+
+
+@pytest.mark.parametrize("value", [-1, 2, float("nan")])
+def test_a_saved_option_that_is_impossible_is_refused(recorder, tmp_path, value):
+    with pytest.raises(bfckit.InputError, match="impossible value for fragmentation_fraction"):
+        read_back(replace(recorder.trace(), fragmentation_fraction=value), tmp_path)
 
 
 def test_a_resize_that_does_without_a_new_chunk_is_no_failure():

@@ -68,7 +68,7 @@ def about_settings(trace: Trace, known: Settings, safe_limit_bytes: int) -> Iter
         )
     if known.allow_growth is None:
         yield "The trace does not show the growth setting. It is taken to be the usual one for the device."
-    if known.fragmentation_fraction is not None:
+    if known.fragmentation_fraction is not None and trace.fragmentation_fraction is None:
         yield "The recorded fragmentation fraction is taken as the least that gives the recorded addresses."
 
 

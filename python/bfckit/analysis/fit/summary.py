@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import count
 from typing import TypeAlias
 
+from bfckit.analysis.failed_requests import about_failed_requests
 from bfckit.analysis.fit import caveats
 from bfckit.analysis.fit.batch import BatchSearch
 from bfckit.analysis.fit.choices import choices, lines_to_paste, platform_of
@@ -12,7 +13,6 @@ from bfckit.analysis.fit.events import Events
 from bfckit.analysis.fit.limits import Limits, LimitSearch
 from bfckit.analysis.fit.search import Advance
 from bfckit.analysis.platform import Platform
-from bfckit.analysis.replay_summary import about_failed_requests
 from bfckit.analysis.settings import Settings
 from bfckit.model.trace import Trace
 
@@ -78,7 +78,7 @@ def summarize(
                 is_recorded=not found,
                 saved_bytes=found[0].safe_limit_bytes - limits.safe_limit_bytes if found else 0,
                 largest_batch=batch_search.under(settings, advance) if batch_search else None,
-                lines=lines_to_paste(trace, wanted, recorded),
+                lines=() if trace.failed_request_count else lines_to_paste(trace, wanted, recorded),
             )
         )
     if progress:

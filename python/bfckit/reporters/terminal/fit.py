@@ -31,9 +31,10 @@ def exact_limit(num_bytes: int) -> str:
 def _limit_verdict(summary: FitSummary, style: Style) -> list[str]:
     probably = "probably " if summary.approximate else ""
     safe, minimum, limit = summary.safe_limit_bytes, summary.minimum_limit_bytes, summary.limit_bytes
-    headline = f"This run {probably}fits in {exact_limit(minimum)}."
-    if not summary.why_unsafe:
-        headline = f"A limit of {exact_limit(safe)} is {probably}safe. {headline}"
+    subject = f"A limit of {exact_limit(safe)} is {probably}safe. This run"
+    if summary.why_unsafe:
+        subject = "What was recorded"
+    headline = f"{subject} {probably}fits in {exact_limit(minimum)}."
     lines = style.paragraph(headline, Ink.BOLD)
     if limit is None:
         return lines

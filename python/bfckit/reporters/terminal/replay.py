@@ -6,6 +6,7 @@ from bfckit.analysis.incident import Incident
 from bfckit.analysis.replay_summary import ReplaySummary
 from bfckit.analysis.settings import Settings
 from bfckit.analysis.words import counted, percent
+from bfckit.model.trace import Trace
 from bfckit.reporters.terminal.incident import incident_details
 from bfckit.reporters.terminal.style import INDENT, Ink, Style, join_sections
 from bfckit.sizes import MAX_SIZE, format_size
@@ -13,8 +14,9 @@ from bfckit.sizes import MAX_SIZE, format_size
 LABEL_WIDTH = 11
 
 
-def render_replay(summary: ReplaySummary, incident: Incident | None, style: Style) -> str:
-    headline = style.paragraph(_verdict(summary), Ink.GOOD if summary.fits else Ink.BAD)
+def render_replay(summary: ReplaySummary, incident: Incident | None, trace: Trace, style: Style) -> str:
+    subject = "What was recorded" if trace.failed_request_count else "The run"
+    headline = style.paragraph(_verdict(summary, subject), Ink.GOOD if summary.fits else Ink.BAD)
     if incident is not None:
         by_op = f" by {incident.op_name}" if incident.op_name else ""
         tensor = f" ({incident.tensor})" if incident.tensor else ""
@@ -28,12 +30,12 @@ def render_replay(summary: ReplaySummary, incident: Incident | None, style: Styl
     )
 
 
-def _verdict(summary: ReplaySummary) -> str:
+def _verdict(summary: ReplaySummary, subject: str) -> str:
     limit = summary.settings.limit_bytes if summary.settings else None
     if limit == MAX_SIZE and summary.fits:
         return "There is no limit for the run to fit in. Give one with --limit."
     answer = "fits" if summary.fits else "does not fit"
-    verdict = f"The run {'probably ' if summary.approximate else ''}{answer}"
+    verdict = f"{subject} {'probably ' if summary.approximate else ''}{answer}"
     if limit is not None:
         verdict += f" in {format_size(limit)}"
     if summary.fits:

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 
+from bfckit.analysis.failed_requests import about_failed_requests
 from bfckit.analysis.holdings import Share
 from bfckit.analysis.leaks import FEWEST_STEPS, Leak
 from bfckit.analysis.usage import Usage
@@ -93,7 +94,7 @@ def _when(usage: Usage) -> str:
 
 
 def _warnings(usage: Usage, style: Style) -> list[str]:
-    lines = []
+    lines = style.paragraph(about_failed_requests(usage.trace) or "", Ink.BAD)
     if usage.earlier_peak_bytes:
         text = f"The trace starts mid-run, with {format_size(usage.initial_bytes)} in use."
         if (usage.lifetime_peak_bytes or 0) > usage.peak_bytes:
