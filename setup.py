@@ -23,12 +23,14 @@ DIRECTIVES = {
 
 # Built against NumPy 2 for the API of 1.25 and 1.26, the module loads on both.
 NUMPY_API = [(name, "NPY_1_25_API_VERSION") for name in ("NPY_TARGET_VERSION", "NPY_NO_DEPRECATED_API")]
-# Between two requests NumPy's code fills the instruction cache, so the shortest code is the fastest.
-# At that level the built-in memset and memcpy are slow, so the C library's are used.
-SHORTEST = {"extra_compile_args": ["-Os", "-fomit-frame-pointer", "-fno-builtin"]}
 OPTIONS = {
-    "numpy_handler": {"include_dirs": [numpy.get_include()], "define_macros": NUMPY_API, **SHORTEST},
-    "bfc_allocator": SHORTEST,
+    "numpy_handler": {
+        "include_dirs": [numpy.get_include()],
+        "define_macros": NUMPY_API,
+        # Between two requests NumPy's code fills the instruction cache, so the shortest code is the fastest.
+        # The built-in memset and memcpy are slow at that level.
+        "extra_compile_args": ["-Os", "-fomit-frame-pointer", "-fno-builtin"],
+    }
 }
 
 extensions = [

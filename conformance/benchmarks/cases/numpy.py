@@ -8,10 +8,12 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from functools import partial
 
+import numpy as np
+
 from bfckit.sizes import format_size, parse_size
 from conformance import ROOT
 from conformance.benchmarks.rounds import interleave
-from conformance.benchmarks.row import Row, release
+from conformance.benchmarks.row import Row, Samples, release
 
 SIZES = ("8", "256", "4K", "32K", "128K", "256K", "512K", "1M", "4M", "16M", "64M", "256M", "1G")
 FAST_SIZES, FAST_TARGET = range(256 << 10, (1 << 20) + 1), 5.0
@@ -28,8 +30,8 @@ def ask(worker: "subprocess.Popen[str]", side: str) -> float:
     return float(worker.stdout.readline())
 
 
-def compare(work: str, arguments: list[str], rounds: int, target: float | None) -> Iterator[Row]:
-    """The processes are new for each work, since malloc learns from its past."""
+def measure(arguments: list[str], rounds: int) -> list[Samples]:
+    """The processes are new each time, since malloc learns from its past."""
     library = ctypes.util.find_library("mimalloc")
     if library is None:
         raise FileNotFoundError("mimalloc is missing: install libmimalloc-dev")
@@ -42,7 +44,13 @@ def compare(work: str, arguments: list[str], rounds: int, target: float | None) 
         )
         workers = {"default": plain, "pool": plain, "tuned": tuned, "mimalloc": preloaded}
         sides = (partial(ask, worker, side) for side, worker in workers.items())
-        default, ours, glibc, mimalloc = interleave(*sides, rounds=rounds)
+        return interleave(*sides, rounds=rounds)
+
+
+def compare(
+    work: str, arguments: list[str], rounds: int, target: float | None, starts: int = 1
+) -> Iterator[Row]:
+    default, ours, glibc, mimalloc = np.hstack([measure(arguments, rounds) for _ in range(starts)])
     yield Row(work, f"NumPy {release('numpy')}", default, ours, target)
     yield Row(work, "Tuned glibc", glibc, ours)
     yield Row(work, "mimalloc", mimalloc, ours)
@@ -61,5 +69,7 @@ def rows(*sizes: str) -> Iterator[Row]:
                 [expression, str(size), str(calls)],
                 rounds=51 if size <= 4 << 20 else 15 if size < 256 << 20 else 3,
                 target=FAST_TARGET if size in FAST_SIZES else LEAST_RATIO,
+                # Where a process's code and data land is worth a few percent, which shows on tiny arrays.
+                starts=5 if size < 4096 else 1,
             )
     yield from compare("`GaussianMixture`", ["mixture", "0", "1"], rounds=11, target=None)
