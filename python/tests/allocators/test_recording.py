@@ -112,6 +112,11 @@ def test_an_empty_recording():
     assert len(bfckit.RecordingAllocator(bfckit.SystemAllocator()).trace()) == 0
 
 
+def test_a_saved_recording_with_no_events_says_so(tmp_path):
+    with pytest.raises(bfckit.InputError, match="no request was served"):
+        read_back(bfckit.RecordingAllocator(bfckit.BFCAllocator(MIB)).trace(), tmp_path)
+
+
 def test_a_saved_trace_reads_back_equal(recorder, tmp_path):
     trace = recorder.trace()
     assert plain(read_back(trace, tmp_path)) == plain(trace)
