@@ -106,7 +106,7 @@ def stress(session: nox.Session) -> None:
     session.run("pytest", "python/tests/allocators/test_threads.py", env={"BFCKIT_STRESS_SECONDS": "60"})
 
 
-@nox.session
+@nox.session(python=DEFAULT_PYTHON)
 def fuzz(session: nox.Session) -> None:
     """Fuzz each parser for ten minutes under the sanitizers. It needs clang."""
     session.install("atheris", *PROJECT["project"]["dependencies"], *PROJECT["build-system"]["requires"])
