@@ -251,7 +251,7 @@ def tensorflow(session: nox.Session, release: str) -> None:
     # Only its schema is used.
     session.install("--no-deps", "perfetto==0.60.0")
     session.run("python", "-m", "pytest", "conformance/tests", *session.posargs)
-    # This is the oldest Python, protobuf and NumPy. The newest release brings those that `tests` has.
+    # This is the oldest Python, protobuf and NumPy. `tests` covers the newest libraries.
     if release == "2.15":
         session.run("pytest")
 
